@@ -1,0 +1,35 @@
+# One non-recursive build. Each folder's local.mk adds its own files to these lists.
+bin_PROGRAMS =
+pkglibexec_PROGRAMS =
+check_PROGRAMS =
+BUILT_SOURCES =
+CLEANFILES =
+EXTRA_DIST =
+noinst_LIBRARIES = libtablechat.a
+libtablechat_a_SOURCES =
+nodist_libtablechat_a_SOURCES =
+
+AM_CFLAGS = $(TC_CFLAGS)
+AM_CPPFLAGS = -I$(top_srcdir)/src \
+	-DSYSCONFDIR='"$(sysconfdir)"' \
+	-DLOCALSTATEDIR='"$(localstatedir)"' \
+	-DPKGLIBEXECDIR='"$(pkglibexecdir)"'
+ARFLAGS = cr
+LDADD = libtablechat.a
+unit_libs = libtablechat.a -lcmocka
+
+include src/base/local.mk
+include src/config/local.mk
+include src/db/local.mk
+include src/schema/local.mk
+include src/data/local.mk
+include src/llm/local.mk
+include src/connector/local.mk
+include src/chat/local.mk
+include src/app/local.mk
+include src/web/local.mk
+include src/http/local.mk
+include src/cli/local.mk
+include cgi-bin/local.mk
+include etc/local.mk
+include tests/local.mk

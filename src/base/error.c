@@ -1,0 +1,74 @@
+#include "base/error.h"
+
+#include "base/text.h"
+
+#include <stdarg.h>
+#include <stdio.h>
+#include <string.h>
+
+PRINTF_LIKE(3, 0) static void fill(char *field, size_t size, const char *format, va_list args)
+{
+    if (vsnprintf(field, size, format, args) < 0)
+        field[0] = '\0';
+    for (size_t at = 0, length = strlen(field); at < length; at++) {
+        at += text_valid_prefix(field + at, length - at);
+        if (at < length)
+            field[at] = '?';
+    }
+}
+
+void error_set(struct error *err, enum error_code code, const char *format, ...)
+{
+    /* Built aside, so that the arguments may point into `err`. */
+    struct error fresh = { .code = code };
+    va_list args;
+    va_start(args, format);
+    fill(fresh.message, sizeof fresh.message, format, args);
+    va_end(args);
+    *err = fresh;
+}
+
+void error_detail(struct error *err, const char *format, ...)
+{
+    va_list args;
+    va_start(args, format);
+    fill(err->detail, sizeof err->detail, format, args);
+    va_end(args);
+}
+
+void error_data_detail(struct error *err, const char *format, ...)
+{
+    va_list args;
+    va_start(args, format);
+    fill(err->data_detail, sizeof err->data_detail, format, args);
+    va_end(args);
+}
+
+void error_errno(struct error *err, int errnum)
+{
+    if (strerror_r(errnum, err->detail, sizeof err->detail) != 0)
+        error_detail(err, "error %d", errnum);
+}
+
+const char *error_name(enum error_code code)
+{
+    static const char *const names[] = {
+        [ERROR_INTERNAL] = "internal-error",
+        [ERROR_INVALID_REQUEST] = "invalid-request",
+        [ERROR_UNAUTHENTICATED] = "unauthenticated",
+        [ERROR_DENIED] = "denied",
+        [ERROR_NOT_FOUND] = "not-found",
+        [ERROR_METHOD_NOT_ALLOWED] = "method-not-allowed",
+        [ERROR_STREAM_IN_PROGRESS] = "stream-in-progress",
+        [ERROR_TOO_LARGE] = "too-large",
+        [ERROR_CONFIGURATION] = "configuration-error",
+        [ERROR_TOO_MANY_STREAMS] = "too-many-streams",
+        [ERROR_UNAVAILABLE] = "unavailable",
+        [ERROR_REFUSAL] = "refusal",
+        [ERROR_PROVIDER] = "provider-error",
+        [ERROR_TOOL_LOOP_LIMIT] = "tool-loop-limit",
+        [ERROR_CANCELLED] = "cancelled",
+        [ERROR_OUTCOME_UNKNOWN] = "internal-error",
+    };
+    return names[code];
+}

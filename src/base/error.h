@@ -1,0 +1,57 @@
+/* One failure, for two audiences. Fill it where the failure happens, return false upwards, and log
+ * it once at the top. It allocates nothing, so it can report a lack of memory. */
+#ifndef BASE_ERROR_H
+#define BASE_ERROR_H
+
+#include "base/first.h"
+
+enum error_code {
+    ERROR_INTERNAL,
+    ERROR_INVALID_REQUEST, /* bad input from the client or the model */
+    ERROR_UNAUTHENTICATED,
+    ERROR_DENIED,
+    ERROR_NOT_FOUND,
+    ERROR_METHOD_NOT_ALLOWED,
+    ERROR_STREAM_IN_PROGRESS,
+    ERROR_TOO_LARGE,
+    ERROR_CONFIGURATION,
+    ERROR_TOO_MANY_STREAMS,
+    ERROR_UNAVAILABLE, /* a database is unreachable, busy or too slow; nothing was written */
+    ERROR_REFUSAL,
+    ERROR_PROVIDER,
+    ERROR_TOOL_LOOP_LIMIT,
+    ERROR_CANCELLED,
+    ERROR_OUTCOME_UNKNOWN, /* the connection died during a commit */
+};
+
+struct error {
+    enum error_code code;
+    bool retryable;        /* the same request may succeed later */
+    char message[512];     /* our own words: safe for the client and the model */
+    char detail[512];      /* for the log: provider text and driver codes, never credentials */
+    char data_detail[512]; /* for the debug log alone: outside text that can quote row values */
+};
+
+/* Resets `err` to a code and a message. Long text is cut, and the result is valid UTF-8. */
+void error_set(struct error *err, enum error_code code, const char *format, ...) PRINTF_LIKE(3, 4);
+
+/* Add the outside cause to an error that is already set. */
+void error_detail(struct error *err, const char *format, ...) PRINTF_LIKE(2, 3);
+void error_data_detail(struct error *err, const char *format, ...) PRINTF_LIKE(2, 3);
+
+/* Sets the detail to the text of `errnum`. */
+void error_errno(struct error *err, int errnum);
+
+/* error_set(), as an expression that is false. A macro, so that analysers see the result. */
+#define fail(err, ...) (error_set(err, __VA_ARGS__), error_false())
+#define fail_memory(err) fail(err, ERROR_INTERNAL, "The server ran out of memory.")
+
+static inline bool error_false(void)
+{
+    return false;
+}
+
+/* The code's public name, such as "not-found". */
+const char *error_name(enum error_code code);
+
+#endif

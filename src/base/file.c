@@ -1,0 +1,139 @@
+#include "base/file.h"
+
+#include <errno.h>
+#include <fcntl.h>
+#include <stdio.h>
+#include <stdlib.h>
+#include <string.h>
+#include <sys/file.h>
+#include <sys/stat.h>
+#include <unistd.h>
+
+enum { LONGEST_PATH = 4096 };
+
+static void close_keeping_errno(int fd)
+{
+    int cause = errno;
+    close(fd);
+    errno = cause;
+}
+
+static bool fail_with(int cause)
+{
+    errno = cause;
+    return false;
+}
+
+bool file_read_fd(int fd, size_t limit, struct buf *contents)
+{
+    char piece[8 * KIB];
+    for (size_t total = 0;;) {
+        ssize_t size = read(fd, piece, sizeof piece);
+        if (size == 0)
+            return true;
+        if (size < 0 && errno == EINTR)
+            continue;
+        if (size < 0)
+            return false;
+        total += (size_t)size;
+        if (total > limit)
+            return fail_with(EFBIG);
+        buf_add_bytes(contents, piece, (size_t)size);
+        if (contents->failed)
+            return fail_with(ENOMEM);
+    }
+}
+
+bool file_read(const char *path, size_t limit, struct buf *contents)
+{
+    int fd = open(path, O_RDONLY | O_CLOEXEC);
+    if (fd < 0)
+        return false;
+    bool ok = file_read_fd(fd, limit, contents);
+    close_keeping_errno(fd);
+    return ok;
+}
+
+bool file_write_fd(int fd, const void *bytes, size_t size)
+{
+    for (size_t done = 0; done < size;) {
+        ssize_t written = write(fd, (const char *)bytes + done, size - done);
+        if (written < 0 && errno != EINTR)
+            return false;
+        if (written > 0)
+            done += (size_t)written;
+    }
+    return true;
+}
+
+bool file_replace(const char *path, const void *bytes, size_t size)
+{
+    char draft[LONGEST_PATH];
+    if ((size_t)snprintf(draft, sizeof draft, "%s.XXXXXX", path) >= sizeof draft)
+        return fail_with(ENAMETOOLONG);
+    int fd = mkstemp(draft);
+    if (fd < 0)
+        return false;
+    bool ok = file_write_fd(fd, bytes, size);
+    close_keeping_errno(fd);
+    if (ok && rename(draft, path) == 0)
+        return true;
+    int cause = errno;
+    unlink(draft);
+    return fail_with(cause);
+}
+
+bool file_make_folder(const char *path)
+{
+    char partial[LONGEST_PATH];
+    size_t size = strlen(path);
+    if (size >= sizeof partial)
+        return fail_with(ENAMETOOLONG);
+    for (size_t end = 1; end <= size; end++) {
+        if (path[end] != '/' && path[end] != '\0')
+            continue;
+        struct stat status;
+        memcpy(partial, path, end);
+        partial[end] = '\0';
+        if (stat(partial, &status) == 0 && !S_ISDIR(status.st_mode))
+            return fail_with(ENOTDIR);
+        if (access(partial, F_OK) != 0 && mkdir(partial, 0700) != 0 && errno != EEXIST)
+            return false;
+    }
+    return true;
+}
+
+bool file_pipe(int ends[2])
+{
+    if (pipe(ends) != 0)
+        return false;
+    fcntl(ends[0], F_SETFD, FD_CLOEXEC);
+    fcntl(ends[1], F_SETFD, FD_CLOEXEC);
+    return true;
+}
+
+int file_lock(const char *path)
+{
+    for (;;) {
+        /* flock on a fresh descriptor excludes threads too, which fcntl locks do not. */
+        int fd = open(path, O_RDWR | O_CREAT | O_CLOEXEC, 0600);
+        if (fd < 0)
+            return -1;
+        struct stat held;
+        if (flock(fd, LOCK_EX | LOCK_NB) != 0 || fstat(fd, &held) != 0) {
+            close_keeping_errno(fd);
+            return -1;
+        }
+        /* The last holder may have removed the file between our open and our lock. */
+        struct stat named;
+        if (stat(path, &named) == 0 && named.st_ino == held.st_ino)
+            return fd;
+        close(fd);
+    }
+}
+
+void file_unlock(const char *path, int fd)
+{
+    unlink(path);
+    close(fd);
+}

@@ -1,0 +1,138 @@
+#include "base/js.h"
+
+#include "base/text.h"
+
+#include <limits.h>
+#include <string.h>
+
+static max_align_t null_marker;
+struct json_object *const JS_NULL = (struct json_object *)&null_marker;
+
+static void drop(void *value)
+{
+    if (value != JS_NULL)
+        json_object_put(value);
+}
+
+static struct json_object *for_json_c(struct json_object *value)
+{
+    return value == JS_NULL ? NULL : value;
+}
+
+struct json_object *js_string(const char *text)
+{
+    return text != NULL ? json_object_new_string(text) : JS_NULL;
+}
+
+struct json_object *js_int(int64_t number)
+{
+    return json_object_new_int64(number);
+}
+
+struct json_object *js_bool(bool truth)
+{
+    return json_object_new_boolean(truth);
+}
+
+struct json_object *js_with(struct json_object *object, const char *key, struct json_object *value)
+{
+    if (object != NULL && value != NULL &&
+        json_object_object_add(object, key, for_json_c(value)) == 0)
+        return object;
+    drop(object);
+    drop(value);
+    return NULL;
+}
+
+struct json_object *js_append(struct json_object *array, struct json_object *value)
+{
+    if (array != NULL && value != NULL && json_object_array_add(array, for_json_c(value)) == 0)
+        return array;
+    drop(array);
+    drop(value);
+    return NULL;
+}
+
+struct json_object *js_object(const char *key, ...)
+{
+    struct json_object *object = json_object_new_object();
+    va_list args;
+    va_start(args, key);
+    for (; key != NULL; key = va_arg(args, const char *))
+        object = js_with(object, key, va_arg(args, struct json_object *));
+    va_end(args);
+    return object;
+}
+
+struct json_object *js_own(struct arena *arena, struct json_object *value)
+{
+    return arena_own(arena, value, drop);
+}
+
+const char *js_text(struct json_object *value)
+{
+    if (value == NULL)
+        return NULL;
+    return json_object_to_json_string_ext(for_json_c(value),
+                                          JSON_C_TO_STRING_PLAIN | JSON_C_TO_STRING_NOSLASHESCAPE);
+}
+
+const char *js_print(struct arena *arena, struct json_object *value)
+{
+    const char *text = js_text(value);
+    const char *copy = text != NULL ? arena_strdup(arena, text) : NULL;
+    drop(value);
+    return copy;
+}
+
+bool js_parse_object(struct arena *arena, const char *what, const char *bytes, size_t size,
+                     struct json_object **object_out, struct error *err)
+{
+    if (size > INT_MAX)
+        return fail(err, ERROR_INVALID_REQUEST, "%s is too long.", what);
+    if (memchr(bytes, '\0', size) != NULL)
+        return fail(err, ERROR_INVALID_REQUEST, "%s holds a NUL byte.", what);
+    if (text_valid_prefix(bytes, size) != size)
+        return fail(err, ERROR_INVALID_REQUEST, "%s is not valid UTF-8.", what);
+
+    struct json_tokener *tokener = json_tokener_new_ex(JS_MAX_DEPTH);
+    if (tokener == NULL)
+        return fail_memory(err);
+    json_tokener_set_flags(tokener, JSON_TOKENER_STRICT);
+    struct json_object *value = json_tokener_parse_ex(tokener, bytes, (int)size);
+    enum json_tokener_error cause = json_tokener_get_error(tokener);
+    json_tokener_free(tokener);
+    if (value != NULL && js_own(arena, value) == NULL)
+        return fail_memory(err);
+
+    if (cause == json_tokener_error_depth)
+        return fail(err, ERROR_INVALID_REQUEST, "%s is nested more than %d levels deep.", what,
+                    JS_MAX_DEPTH);
+    if (cause != json_tokener_success && cause != json_tokener_continue)
+        return fail(err, ERROR_INVALID_REQUEST, "%s is not valid JSON: %s.", what,
+                    json_tokener_error_desc(cause));
+    if (!json_object_is_type(value, json_type_object))
+        return fail(err, ERROR_INVALID_REQUEST, "%s is not a complete JSON object.", what);
+    *object_out = value;
+    return true;
+}
+
+struct json_object *js_member(struct json_object *object, const char *key, enum json_type type)
+{
+    struct json_object *member = NULL;
+    json_object_object_get_ex(object, key, &member);
+    return json_object_is_type(member, type) ? member : NULL;
+}
+
+const char *js_as_text(struct json_object *value)
+{
+    if (!json_object_is_type(value, json_type_string))
+        return NULL;
+    const char *text = json_object_get_string(value);
+    return strlen(text) == (size_t)json_object_get_string_len(value) ? text : NULL;
+}
+
+const char *js_member_text(struct json_object *object, const char *key)
+{
+    return js_as_text(js_member(object, key, json_type_string));
+}

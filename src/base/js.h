@@ -1,0 +1,53 @@
+/* JSON through json-c, built so that failure is checked once.
+ *
+ * In the builders NULL means "out of memory" and spreads to the result, and JS_NULL stands for
+ * JSON's null. A builder takes every value that it is given, whether or not it succeeds. json-c
+ * counts references without locking, so a value stays in one thread. */
+#ifndef BASE_JS_H
+#define BASE_JS_H
+
+#include "base/arena.h"
+#include "base/error.h"
+
+#include <json-c/json.h>
+
+enum { JS_MAX_DEPTH = 64 };
+
+extern struct json_object *const JS_NULL;
+
+/* A JSON string, or JS_NULL for a NULL `text`. */
+struct json_object *js_string(const char *text);
+struct json_object *js_int(int64_t number);
+struct json_object *js_bool(bool truth);
+
+/* An object of key and value pairs, ended by a NULL key. */
+struct json_object *js_object(const char *key, ...);
+
+/* Adds a member or an item, and returns the container. */
+MUST_CHECK struct json_object *js_with(struct json_object *object, const char *key,
+                                       struct json_object *value);
+MUST_CHECK struct json_object *js_append(struct json_object *array, struct json_object *value);
+
+/* Takes `value` and returns it, now owned by the arena. */
+struct json_object *js_own(struct arena *arena, struct json_object *value);
+
+/* Borrows `value` and returns compact text on one line, valid until `value` changes or is printed
+ * again. NULL for a NULL value or without memory. */
+const char *js_text(struct json_object *value);
+
+/* Takes `value` and returns the same text, owned by the arena. */
+const char *js_print(struct arena *arena, struct json_object *value);
+
+/* Parses exactly one JSON object of valid UTF-8, nested at most JS_MAX_DEPTH deep. The arena owns
+ * it. Failure is ERROR_INVALID_REQUEST, with a message that starts with `what`. */
+MUST_CHECK bool js_parse_object(struct arena *arena, const char *what, const char *bytes,
+                                size_t size, struct json_object **object_out, struct error *err);
+
+/* A borrowed member. NULL if it is absent or of another type, or if `object` is not an object. */
+struct json_object *js_member(struct json_object *object, const char *key, enum json_type type);
+
+/* The text of a string. NULL for any other value, and for a string that holds a NUL. */
+const char *js_as_text(struct json_object *value);
+const char *js_member_text(struct json_object *object, const char *key);
+
+#endif

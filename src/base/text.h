@@ -1,0 +1,54 @@
+/* UTF-8 text, names and numbers. Nothing here depends on the locale or keeps state. */
+#ifndef BASE_TEXT_H
+#define BASE_TEXT_H
+
+#include "base/arena.h"
+
+/* A list of borrowed strings. */
+struct strings {
+    const char *const *items;
+    size_t count;
+};
+
+bool strings_contain(struct strings list, const char *text);
+bool strings_overlap(struct strings a, struct strings b);
+
+/* Splits at `separator`, trimming white space around each item; empty items are kept.
+ * The arena owns the result. False when memory runs out. */
+MUST_CHECK bool text_split(struct arena *arena, const char *text, char separator,
+                           struct strings *list_out);
+
+/* How many leading bytes are well-formed UTF-8. NUL counts as well-formed. */
+size_t text_valid_prefix(const char *bytes, size_t size);
+
+/* True for well-formed UTF-8 with no NUL. */
+bool text_is_clean(const char *bytes, size_t size);
+
+/* A copy with U+FFFD for each NUL and each byte that is not UTF-8, or NULL without memory. */
+char *text_repair(struct arena *arena, const char *bytes, size_t size);
+
+/* For well-formed UTF-8: its characters, and the bytes that the first `chars` of them take. */
+size_t text_chars(const char *bytes, size_t size);
+size_t text_prefix_size(const char *bytes, size_t size, size_t chars);
+
+/* True when well-formed `text` holds nothing but Unicode white space. */
+bool text_is_blank(const char *text);
+
+/* Equality that ignores the case of ASCII letters. */
+bool text_same_nocase(const char *a, const char *b);
+
+bool text_starts_with(const char *text, const char *prefix);
+
+/* Reads a decimal integer in its one canonical form: no space, plus sign or leading zero. */
+MUST_CHECK bool text_to_int64(const char *text, int64_t *number_out);
+
+/* Finds the likeliest meaning of a mistyped name. Start with `{ .typed = name }`, and offer each
+ * candidate; `best` then borrows the closest, or is NULL if none is close. */
+struct text_nearest {
+    const char *typed;
+    const char *best;
+    size_t distance;
+};
+void text_nearest_offer(struct text_nearest *nearest, const char *candidate);
+
+#endif
