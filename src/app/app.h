@@ -1,0 +1,28 @@
+/* Everything that a configuration describes, loaded and checked. Any thread may use it. */
+#ifndef APP_APP_H
+#define APP_APP_H
+
+#include "chat/chat.h"
+
+enum app_flag {
+    APP_NEEDS_MODEL = 1,    /* a missing API key is an error, not a warning */
+    APP_CACHED_CATALOG = 2, /* a catalog saved within the last minute will do */
+    APP_USES_LOG = 4,       /* send the log where the configuration says */
+};
+
+struct app {
+    const struct config *config;
+    struct chat chat;
+};
+
+/* Loads the file that config_locate() finds for `config_path`. The arena owns the result. Adds
+ * every problem that it finds, and returns NULL if any is an error. Call before starting threads.
+ */
+const struct app *app_load(struct arena *arena, struct job *job, const char *config_path,
+                           unsigned flags, struct problems *problems);
+
+/* The caller for an authenticated name: the tenant and roles of its `user` section, if it has one.
+ * Borrows `name`. */
+struct caller app_caller(const struct app *app, const char *name);
+
+#endif

@@ -1,0 +1,41 @@
+/* What the admin command's subcommands share. One thread. */
+#ifndef CLI_COMMAND_H
+#define CLI_COMMAND_H
+
+#include "app/app.h"
+
+enum exit_status { EXIT_DONE = 0, EXIT_REFUSED = 1, EXIT_USAGE = 2 };
+
+/* The command line, already checked against the subcommand's row in main.c. */
+struct invocation {
+    struct arena *arena; /* lives as long as the command */
+    struct job *job;
+    const char *program;     /* argv[0] */
+    const char *config_path; /* -c, or NULL */
+    const char *operand;     /* the one argument that is no option, or NULL */
+    const char *user;        /* --user, or NULL */
+    const char *port;        /* --port, or NULL */
+    bool demo;               /* --demo */
+};
+
+enum exit_status command_ask(const struct invocation *invocation);
+enum exit_status command_check(const struct invocation *invocation);
+enum exit_status command_init(const struct invocation *invocation);
+enum exit_status command_serve(const struct invocation *invocation);
+enum exit_status command_tools(const struct invocation *invocation);
+
+/* Prints "tablechat: " and a line on standard error, and returns EXIT_REFUSED. */
+enum exit_status command_refuse(const char *format, ...) PRINTF_LIKE(1, 2);
+
+/* The same for an error, with its details: the admin may read them all. */
+enum exit_status command_report(const struct error *err);
+
+/* Loads the app, and prints each problem on standard error. The invocation's arena owns it.
+ * NULL if it did not load. */
+const struct app *command_load(const struct invocation *invocation, unsigned app_flags);
+
+/* The caller that --user names. Prints why and returns false if there is no such section. */
+MUST_CHECK bool command_caller(const struct invocation *invocation, const struct app *app,
+                               struct caller *caller_out);
+
+#endif

@@ -1,0 +1,107 @@
+/* The configuration file, read and checked as far as that needs no database.
+ * The loading arena owns every field. After loading nothing changes, so any thread may read it. */
+#ifndef CONFIG_CONFIG_H
+#define CONFIG_CONFIG_H
+
+#include "base/log.h"
+#include "base/problems.h"
+#include "base/text.h"
+#include "config/rule.h"
+
+struct config_model {
+    const char *provider;
+    const char *name;
+    const char *base_url;    /* with no trailing slash */
+    const char *api_key;     /* from the file or the environment; NULL if neither has one */
+    bool api_key_missing;    /* there is no key, and base-url is the provider's own */
+    const char *api_version; /* NULL for the provider's default */
+    const char *ca_file;     /* NULL for the system's certificates */
+    int max_tokens;
+    int context_tokens;
+    int timeout; /* seconds of silence */
+};
+
+struct config_user {
+    const char *name;
+    const char *tenant; /* or NULL */
+    struct strings roles;
+};
+
+enum auth_mode { AUTH_REMOTE_USER, AUTH_NONE };
+
+struct config_auth {
+    enum auth_mode mode;
+    const struct config_user *users;
+    size_t user_count;
+    const char *tenant_variable, *roles_variable; /* or NULL; never HTTP_* */
+    struct strings require_roles;                 /* any one of them admits */
+    struct strings allowed_origins;               /* scheme://host[:port], in lower case */
+};
+
+struct config_chat {
+    const char *system_prompt; /* or NULL */
+    int history_limit;
+    int max_tool_iterations;
+    int explore_row_cap;
+    int explore_payload_char_cap;
+    int max_streams;
+    int max_streams_per_user;
+    int heartbeat; /* seconds */
+    bool shared_conversations;
+};
+
+struct config_sql {
+    int timeout; /* seconds, for every statement */
+};
+
+enum cardinality { MANY_TO_ONE, ONE_TO_MANY, ONE_TO_ONE, MANY_TO_MANY };
+
+struct config_join {
+    const char *name;
+    const char *origin;      /* for messages, such as: join "order_customer" */
+    struct strings from, to; /* [schema.]table.column, as many on each side */
+    enum cardinality cardinality;
+};
+
+struct config_connection {
+    const char *name;
+    const char *odbc;        /* a secret */
+    const char *description; /* this and the next two may be NULL */
+    const char *dialect;
+    const char *history_table;
+    int pool_size;
+    const struct rule *rules; /* in the order to apply them: rule strings, then sections */
+    size_t rule_count;
+    const struct config_join *joins;
+    size_t join_count;
+};
+
+struct config {
+    const char *path;      /* absolute, as are all paths below */
+    const char *folder;    /* where relative paths start */
+    const char *digest;    /* changes when any file that was read changes */
+    const char *state_dir; /* not yet created */
+    const char *mount;     /* NULL, or a path with no trailing slash; "" for the root */
+    const char *log_file;  /* NULL for standard error */
+    enum log_level log_level;
+    struct config_model model;
+    struct config_auth auth;
+    struct config_chat chat;
+    struct config_sql sql;
+    const struct config_connection *connections;
+    size_t connection_count;
+};
+
+/* `named` if it is not NULL, else TABLECHAT_CONFIG, else tablechat.conf in sysconfdir. */
+const char *config_locate(const char *named);
+
+/* Adds every problem that it finds. Returns NULL if the file could not be understood. Otherwise
+ * the result is complete, with defaults in place of bad values, so that the caller can look for
+ * further problems; it may be served only if problems->errors is 0.
+ * libconfuse keeps global state, so call this from one thread at a time. */
+const struct config *config_load(struct arena *arena, const char *path, struct problems *problems);
+
+/* The `user` section of exactly that name, or NULL. */
+const struct config_user *config_find_user(const struct config *config, const char *name);
+
+#endif

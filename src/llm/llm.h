@@ -1,0 +1,91 @@
+/* Models, behind one interface. Any thread may use an open model; a request and its reply belong
+ * to one. */
+#ifndef LLM_LLM_H
+#define LLM_LLM_H
+
+#include "base/job.h"
+#include "base/js.h"
+#include "config/config.h"
+
+struct llm;
+
+struct llm_tool {
+    const char *name;
+    const char *description;
+    struct json_object *input_schema;
+};
+
+struct llm_call {
+    const char *id;
+    const char *name;
+    struct json_object *input; /* an object, and untrusted */
+};
+
+struct llm_result {
+    const char *call_id;
+    const char *text; /* not blank */
+    bool is_error;
+};
+
+enum llm_role { LLM_USER, LLM_ASSISTANT };
+
+/* Exactly one of `text`, `reply` and `results` is set. Neighbours may have the same role. */
+struct llm_message {
+    enum llm_role role;
+    const char *text;                 /* not blank */
+    const struct llm_reply *reply;    /* the model's own earlier turn in this tool loop */
+    const struct llm_result *results; /* one for each call of the reply before it */
+    size_t result_count;
+};
+
+/* The first and last messages are the user's. Within a tool loop the system text and tools stay
+ * the same and messages are only appended, because thinking blocks are bound to that prefix. */
+struct llm_request {
+    const char *system;
+    const struct llm_tool *tools;
+    size_t tool_count;
+    const struct llm_message *messages;
+    size_t message_count;
+
+    /* Gets each piece of the answer as it arrives: valid UTF-8 with no NUL, never empty. */
+    void (*on_text)(void *context, const char *text);
+    void *context;
+};
+
+enum llm_stop {
+    LLM_STOP_COMPLETE,
+    LLM_STOP_TOOL_USE,  /* there is at least one call */
+    LLM_STOP_TRUNCATED, /* out of tokens or context; a call that was cut off is dropped */
+    LLM_STOP_PAUSED,    /* append the reply, and ask again with no new user message */
+    LLM_STOP_REFUSED,
+};
+
+struct llm_usage {
+    int64_t input_tokens; /* those neither read from the cache nor written to it */
+    int64_t output_tokens;
+    int64_t cache_read_tokens;
+    int64_t cache_write_tokens;
+};
+
+struct llm_reply {
+    enum llm_stop stop;
+    const char *text;             /* all that on_text got, joined; may be empty */
+    const struct llm_call *calls; /* only with LLM_STOP_TOOL_USE */
+    size_t call_count;
+    const char *refusal_category; /* or NULL */
+    struct llm_usage usage;
+    struct json_object *replay; /* the provider's own form of this turn */
+};
+
+/* Borrows the settings, and the arena owns the model. It makes no request, and needs no key yet.
+ * Adds to `problems` and returns NULL on failure. Call it before starting threads. */
+struct llm *llm_open(struct arena *arena, const struct config_model *settings,
+                     struct problems *problems);
+
+/* Runs one turn of the model, retrying while no text has been passed on. The arena owns the reply,
+ * and gains little more than its size. No request stays open after the call.
+ * Failure is ERROR_PROVIDER with `retryable` set, ERROR_CANCELLED or ERROR_INTERNAL. */
+MUST_CHECK bool llm_complete(struct llm *llm, struct job *job, const struct llm_request *request,
+                             struct arena *arena, struct llm_reply *reply_out, struct error *err);
+
+#endif
