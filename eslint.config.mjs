@@ -1,0 +1,11 @@
+import js from '@eslint/js';
+import globals from 'globals';
+
+export default [
+  { ignores: ['build*/', 'demo/'] },
+  js.configs.recommended,
+  { rules: { eqeqeq: 'error', 'no-var': 'error', 'prefer-const': 'error' } },
+  { files: ['**/*.mjs'], languageOptions: { globals: globals.node } },
+  // A browser test also holds functions that run inside the page.
+  { files: ['src/web/*.js', 'tests/e2e/page*.mjs'], languageOptions: { globals: globals.browser } },
+];
