@@ -1,0 +1,6 @@
+sqldir = $(pkgdatadir)/sql
+dist_sql_DATA = \
+	etc/sql/chat-mysql.sql \
+	etc/sql/chat-postgresql.sql \
+	etc/sql/chat-sqlite.sql \
+	etc/sql/chat-sqlserver.sql
