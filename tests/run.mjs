@@ -1,0 +1,169 @@
+// Runs the unit programs and the end-to-end files against throwaway database servers.
+//
+//   node tests/run.mjs [WORD...]   only the files whose path holds one of the words
+//
+// TABLECHAT_BUILD      the build folder (default: build)
+// TABLECHAT_TEST_DATA  third-party test data; when it is set, no test may be skipped
+// TABLECHAT_TEST_JOBS  how many files run at once
+import { spawn } from 'node:child_process';
+import { once } from 'node:events';
+import { chmodSync, closeSync, mkdirSync, openSync, readFileSync, readdirSync } from 'node:fs';
+import { availableParallelism } from 'node:os';
+import { basename, join, resolve } from 'node:path';
+import { pathToFileURL } from 'node:url';
+
+import { SERVER_ENGINES, createDatabase, dataFolder, startServer } from './support/databases.mjs';
+import { buildFolder, sourceFolder, temporaryFolder } from './support/system.mjs';
+
+const FILE_TIME_LIMIT = 600_000;
+const jobs = Number(process.env.TABLECHAT_TEST_JOBS) || Math.min(availableParallelism() + 1, 8);
+const totals = { passed: 0, failed: 0, skipped: 0 };
+
+// Each file leads a process group, so that whatever it started ends with it.
+const groups = new Set();
+function endGroup(pid) {
+  groups.delete(pid);
+  try {
+    process.kill(-pid, 'SIGKILL');
+  } catch (error) {
+    if (error.code !== 'ESRCH') throw error;
+  }
+}
+process.prependListener('exit', () => groups.forEach(endGroup));
+
+const failure = (name, detail) => ({ name, outcome: 'failed', detail });
+
+function findFiles(words) {
+  const list = (folder, ending) =>
+    readdirSync(join(sourceFolder, folder))
+      .filter((name) => name.endsWith(ending))
+      .map((name) => `${folder}/${name}`);
+  const files = [...list('tests/e2e', '.test.mjs'), ...list('tests/unit', '_test.c')];
+  return files.filter((file) => words.length === 0 || words.some((word) => file.includes(word)));
+}
+
+/** Sanitizers report to files, since a web server's children have nowhere else to be heard. */
+function environment(folder, servers) {
+  const env = { ...process.env, TMPDIR: folder };
+  for (const name of ['ASAN_OPTIONS', 'UBSAN_OPTIONS', 'LSAN_OPTIONS', 'TSAN_OPTIONS']) {
+    env[name] = [env[name], `log_path=${folder}/sanitizer`].filter(Boolean).join(':');
+  }
+  const addresses = SERVER_ENGINES.map((engine) => [engine, servers[engine].address]);
+  env.TABLECHAT_TEST_SERVERS = JSON.stringify(Object.fromEntries(addresses));
+  env.TABLECHAT_SOURCE = sourceFolder;
+  env.TABLECHAT_BUILD = buildFolder;
+  if (dataFolder) env.TABLECHAT_TEST_DATA = resolve(dataFolder);
+  return env;
+}
+
+/** Gives what a program printed, and `trouble` unless it ended with status 0. */
+async function supervise(program, args, env) {
+  const outputPath = join(env.TMPDIR, 'output');
+  const fd = openSync(outputPath, 'a');
+  const options = { env, cwd: buildFolder, detached: true, stdio: ['ignore', fd, fd] };
+  const child = spawn(program, args, options);
+  closeSync(fd);
+  await once(child, 'spawn');
+  groups.add(child.pid);
+  let trouble;
+  const timer = setTimeout(() => {
+    trouble = `did not end within ${FILE_TIME_LIMIT / 1000} s`;
+    endGroup(child.pid);
+  }, FILE_TIME_LIMIT);
+  const [status, signal] = await once(child, 'exit');
+  clearTimeout(timer);
+  endGroup(child.pid);
+  if (status !== 0) trouble ??= `ended with ${signal ?? `status ${status}`}`;
+  return { printed: readFileSync(outputPath, 'utf8'), trouble };
+}
+
+async function runUnit(file, env, servers) {
+  for (const engine of SERVER_ENGINES) {
+    const db = await createDatabase(engine, servers[engine]);
+    env[`TABLECHAT_TEST_${engine.toUpperCase()}`] = db.odbc;
+  }
+  env.CMOCKA_MESSAGE_OUTPUT = 'STDOUT';
+  const { printed, trouble } = await supervise(join(buildFolder, file.slice(0, -2)), [], env);
+  const outcomes = { OK: 'passed', SKIPPED: 'skipped' };
+  const results = printed
+    .split('[ RUN      ] ')
+    .slice(1)
+    .map((part) => {
+      const verdict = /\[ +(OK|FAILED|SKIPPED) +\] /.exec(part);
+      const [name, ...lines] = part.slice(0, verdict?.index).split('\n');
+      return { name, outcome: outcomes[verdict?.[1]] ?? 'failed', detail: lines.join('\n') };
+    });
+  const explained = results.some(({ outcome }) => outcome === 'failed');
+  return { results, trouble, printed: explained ? '' : printed };
+}
+
+async function runEndToEnd(file, env) {
+  const reportPath = join(env.TMPDIR, 'report');
+  const args = [
+    `--test-reporter=${pathToFileURL(join(sourceFolder, 'tests/support/reporter.mjs'))}`,
+    `--test-reporter-destination=${reportPath}`,
+    join(sourceFolder, file),
+  ];
+  const { printed, trouble } = await supervise(process.execPath, args, env);
+  const lines = readFileSync(reportPath, { encoding: 'utf8', flag: 'a+' }).split('\n');
+  const entries = lines.slice(0, -1).map((line) => JSON.parse(line));
+  // Node reports an error that comes after its test has ended only in a note.
+  const notes = entries.map(({ note }) => note ?? '').filter((note) => /error/i.test(note));
+  const results = entries.filter(({ outcome }) => outcome);
+  return { results, trouble, printed: [printed, ...notes].join('\n') };
+}
+
+async function runFile(file, folder, servers) {
+  mkdirSync(folder);
+  chmodSync(folder, 0o711);
+  const runner = file.endsWith('.c') ? runUnit : runEndToEnd;
+  const { results, trouble, printed } = await runner(file, environment(folder, servers), servers);
+  const failed = results.some(({ outcome }) => outcome === 'failed');
+  if (trouble && !(failed && trouble.includes('status'))) results.push(failure(trouble, printed));
+  else if (results.length === 0) results.push(failure('ran no test', printed));
+  else if (failed) results.findLast(({ outcome }) => outcome === 'failed').detail += `\n${printed}`;
+  for (const name of readdirSync(folder).filter((entry) => entry.startsWith('sanitizer.'))) {
+    results.push(failure('sanitizer report', readFileSync(join(folder, name), 'utf8')));
+  }
+  return results;
+}
+
+function report(file, results, seconds) {
+  let sound = true;
+  for (const { name, outcome, detail } of results) {
+    const barredSkip = outcome === 'skipped' && dataFolder;
+    totals[barredSkip ? 'failed' : outcome] += 1;
+    if (outcome !== 'failed' && !barredSkip) continue;
+    sound = false;
+    const text = barredSkip ? `skipped although TABLECHAT_TEST_DATA is set: ${detail}` : detail;
+    console.log(`FAIL ${file}: ${name}\n${text.trim().replace(/^/gm, '    ')}\n`);
+  }
+  if (sound) console.log(`ok   ${file} (${results.length} in ${seconds.toFixed(1)} s)`);
+}
+
+async function runAll(files) {
+  if (files.length === 0) throw new Error('no test file matches');
+  const scratch = temporaryFolder();
+  // A test's own PostgreSQL runs as another user, who must reach a folder below this one.
+  chmodSync(scratch, 0o711);
+  const starting = SERVER_ENGINES.map(async (engine) => [engine, await startServer(engine)]);
+  const servers = Object.fromEntries(await Promise.all(starting));
+  const work = async () => {
+    for (let file; (file = files.shift()); ) {
+      const began = Date.now();
+      const results = await runFile(file, join(scratch, basename(file)), servers).catch((error) => [
+        failure('could not be run', error.message),
+      ]);
+      report(file, results, (Date.now() - began) / 1000);
+    }
+  };
+  await Promise.all(Array.from({ length: jobs }, work));
+  await Promise.all(Object.values(servers).map((server) => server.stop()));
+}
+
+await runAll(findFiles(process.argv.slice(2))).catch((error) =>
+  report('tests/run.mjs', [failure('could not run the tests', error.message)]),
+);
+const skipped = totals.skipped > 0 ? `, ${totals.skipped} skipped` : '';
+console.log(`${totals.passed} passed, ${totals.failed} failed${skipped}`);
+process.exitCode = totals.failed > 0 ? 1 : 0;

@@ -1,0 +1,110 @@
+// What the harness needs from the machine: folders, ports, programs and waiting.
+import { spawn } from 'node:child_process';
+import { randomInt } from 'node:crypto';
+import { once } from 'node:events';
+import { mkdtempSync, rmSync } from 'node:fs';
+import { createServer } from 'node:net';
+import { tmpdir } from 'node:os';
+import { join, resolve } from 'node:path';
+import { setTimeout as delay } from 'node:timers/promises';
+import { fileURLToPath } from 'node:url';
+
+export const sourceFolder = resolve(fileURLToPath(new URL('../..', import.meta.url)));
+export const buildFolder = resolve(process.env.TABLECHAT_BUILD || join(sourceFolder, 'build'));
+
+/** How long anything may take, in milliseconds. Generous: it only turns a hang into a failure. */
+export const PATIENCE = 60_000;
+
+// Servers live in sbin, which an ordinary user's PATH lacks.
+process.env.PATH += ':/usr/local/sbin:/usr/sbin';
+for (const name of ['ANTHROPIC_API_KEY', 'OPENAI_API_KEY', 'TABLECHAT_CONFIG']) {
+  delete process.env[name];
+}
+
+const folders = [];
+const daemons = new Map();
+process.on('exit', () => {
+  for (const [child, signal] of daemons) child.kill(signal);
+  for (const folder of folders) rmSync(folder, { recursive: true, force: true, maxRetries: 5 });
+});
+for (const signal of ['SIGINT', 'SIGTERM', 'SIGHUP']) process.on(signal, () => process.exit(130));
+
+/** Makes a folder that is removed when this process ends. */
+export function temporaryFolder(label = 'tablechat') {
+  const folder = mkdtempSync(join(tmpdir(), `${label}-`));
+  folders.push(folder);
+  return folder;
+}
+
+/** Finds a free loopback port below the range that outgoing connections take theirs from. */
+export async function freePort() {
+  const port = randomInt(10_000, 32_000);
+  const probe = createServer().listen(port, '127.0.0.1');
+  try {
+    await once(probe, 'listening');
+  } catch (error) {
+    if (error.code === 'EADDRINUSE') return freePort();
+    throw error;
+  }
+  await once(probe.close(), 'close');
+  return port;
+}
+
+/** Polls until `probe` gives something truthy, and returns it. For states that send no event. */
+export async function waitFor(what, probe) {
+  const deadline = Date.now() + PATIENCE;
+  for (let pause = 5; Date.now() < deadline; pause = Math.min(pause * 2, 100)) {
+    const value = await probe();
+    if (value) return value;
+    await delay(pause);
+  }
+  throw new Error(`gave up waiting for ${what}`);
+}
+
+/** Runs a program to its end. Gives `{status, signal, stdout, stderr}`. */
+export async function run(program, args, { input = '', ...options } = {}) {
+  const child = spawn(program, args, { timeout: PATIENCE, killSignal: 'SIGKILL', ...options });
+  const output = { stdout: '', stderr: '' };
+  for (const name of Object.keys(output)) {
+    child[name].setEncoding('utf8').on('data', (text) => (output[name] += text));
+  }
+  // A program may end without reading its input; its status tells the rest.
+  child.stdin.on('error', () => {}).end(input);
+  const [status, signal] = await once(child, 'close');
+  return { status, signal, ...output };
+}
+
+/** Runs a program that must succeed, and gives its standard output. */
+export async function output(program, args, options) {
+  const { status, signal, stdout, stderr } = await run(program, args, options);
+  if (status !== 0) throw new Error(`${program} ended with ${status ?? signal}:\n${stderr}`);
+  return stdout;
+}
+
+/**
+ * Starts a server and waits until `ready()` is truthy. It gets `stopSignal` from `stop()`, or at
+ * the latest when this process ends, which it does not delay.
+ */
+export async function startDaemon(program, args, { ready, stopSignal = 'SIGTERM', ...options }) {
+  const child = spawn(program, args, { stdio: ['ignore', 'ignore', 'pipe'], ...options });
+  await once(child, 'spawn');
+  let stderr = '';
+  child.stderr.setEncoding('utf8').on('data', (text) => (stderr += text));
+  daemons.set(child, stopSignal);
+  const ended = once(child, 'exit').then(() => daemons.delete(child));
+  await waitFor(`${program} to start`, () => {
+    if (!daemons.has(child)) throw new Error(`${program} ended while starting:\n${stderr}`);
+    return ready();
+  });
+  child.unref();
+  child.stderr.unref();
+  return {
+    pid: child.pid,
+    stderr: () => stderr,
+    async stop() {
+      child.ref();
+      child.kill(stopSignal);
+      await ended;
+    },
+  };
+}
