@@ -7,5 +7,8 @@ export default [
   { rules: { eqeqeq: 'error', 'no-var': 'error', 'prefer-const': 'error' } },
   { files: ['**/*.mjs'], languageOptions: { globals: globals.node } },
   // A browser test also holds functions that run inside the page.
-  { files: ['src/web/*.js', 'tests/e2e/page*.mjs'], languageOptions: { globals: globals.browser } },
+  {
+    files: ['src/web/**/*.js', 'tests/**/*{page,browser}*.mjs'],
+    languageOptions: { globals: globals.browser },
+  },
 ];
