@@ -106,11 +106,14 @@ async function runEndToEnd(file, env) {
   ];
   const { printed, trouble } = await supervise(process.execPath, args, env);
   const lines = readFileSync(reportPath, { encoding: 'utf8', flag: 'a+' }).split('\n');
-  const entries = lines.slice(0, -1).map((line) => JSON.parse(line));
-  // Node reports an error that comes after its test has ended only in a note.
-  const notes = entries.map(({ note }) => note ?? '').filter((note) => /error/i.test(note));
-  const results = entries.filter(({ outcome }) => outcome);
-  return { results, trouble, printed: [printed, ...notes].join('\n') };
+  const results = [];
+  let notes = '';
+  for (const entry of lines.slice(0, -1).map((line) => JSON.parse(line))) {
+    if (entry.outcome) results.push(entry);
+    else if (results.at(-1)?.outcome === 'failed') results.at(-1).detail += `\n${entry.note}`;
+    else notes += `${entry.note}\n`;
+  }
+  return { results, trouble, printed: printed + notes };
 }
 
 async function runFile(file, folder, servers) {
@@ -149,7 +152,7 @@ async function runAll(files) {
   const starting = SERVER_ENGINES.map(async (engine) => [engine, await startServer(engine)]);
   const servers = Object.fromEntries(await Promise.all(starting));
   const work = async () => {
-    for (let file; (file = files.shift()); ) {
+    for (let file; (file = files.shift());) {
       const began = Date.now();
       const results = await runFile(file, join(scratch, basename(file)), servers).catch((error) => [
         failure('could not be run', error.message),

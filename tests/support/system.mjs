@@ -61,6 +61,21 @@ export async function waitFor(what, probe) {
   throw new Error(`gave up waiting for ${what}`);
 }
 
+/** Waits for a promise that a fault could leave pending for ever. */
+export function within(what, promise) {
+  let timer;
+  const late = new Promise((_, reject) => {
+    timer = setTimeout(reject, PATIENCE, new Error(`gave up waiting for ${what}`));
+  });
+  return Promise.race([promise, late]).finally(() => clearTimeout(timer));
+}
+
+/** A promise with an `open(value)` method that resolves it, to hold something until told. */
+export function gate() {
+  let open;
+  return Object.assign(new Promise((settle) => (open = settle)), { open });
+}
+
 /** Runs a program to its end. Gives `{status, signal, stdout, stderr}`. */
 export async function run(program, args, { input = '', ...options } = {}) {
   const child = spawn(program, args, { timeout: PATIENCE, killSignal: 'SIGKILL', ...options });
@@ -83,7 +98,8 @@ export async function output(program, args, options) {
 
 /**
  * Starts a server and waits until `ready()` is truthy. It gets `stopSignal` from `stop()`, or at
- * the latest when this process ends, which it does not delay.
+ * the latest when this process ends, which it does not delay. `stop()` also waits for the server's
+ * children, which hold its standard error open.
  */
 export async function startDaemon(program, args, { ready, stopSignal = 'SIGTERM', ...options }) {
   const child = spawn(program, args, { stdio: ['ignore', 'ignore', 'pipe'], ...options });
@@ -91,7 +107,8 @@ export async function startDaemon(program, args, { ready, stopSignal = 'SIGTERM'
   let stderr = '';
   child.stderr.setEncoding('utf8').on('data', (text) => (stderr += text));
   daemons.set(child, stopSignal);
-  const ended = once(child, 'exit').then(() => daemons.delete(child));
+  child.on('exit', () => daemons.delete(child));
+  const ended = once(child, 'close');
   await waitFor(`${program} to start`, () => {
     if (!daemons.has(child)) throw new Error(`${program} ended while starting:\n${stderr}`);
     return ready();
@@ -102,9 +119,8 @@ export async function startDaemon(program, args, { ready, stopSignal = 'SIGTERM'
     pid: child.pid,
     stderr: () => stderr,
     async stop() {
-      child.ref();
       child.kill(stopSignal);
-      await ended;
+      await within(`${program} and its children to end`, ended);
     },
   };
 }

@@ -1,0 +1,144 @@
+// The responder behind a real lighttpd, with Basic authentication.
+//
+//   test('answers', async (t) => {
+//     const site = await startSite(t, { engine: 'postgresql', mode: 'cgi' });
+//     site.model.script('Hello.');
+//     const answer = await site.as('ann').ask('Anyone there?');
+//     assert.equal(answer.text, 'Hello.');
+//   });
+import assert from 'node:assert/strict';
+import { once } from 'node:events';
+import { appendFileSync, readFileSync, writeFileSync } from 'node:fs';
+import { connect } from 'node:net';
+import { join } from 'node:path';
+
+import { Client } from './client.mjs';
+import { Site } from './site.mjs';
+import { buildFolder, freePort, startDaemon, temporaryFolder } from './system.mjs';
+
+export { assertRefused } from './client.mjs';
+export { createSite } from './site.mjs';
+export { gate, waitFor, within } from './system.mjs';
+
+export const MODES = ['fastcgi', 'cgi'];
+export const PASSWORD = 'open-sesame';
+
+const shellWord = (text) => `'${text.replaceAll("'", "'\\''")}'`;
+
+/** A script that notes its pid and becomes the responder, with the same variables in each mode. */
+function launcher(folder, env) {
+  const variables = Object.entries(env).map(([name, value]) => `${name}=${shellWord(value)}`);
+  return `#!/bin/sh
+echo $$ >> ${shellWord(join(folder, 'pids'))}
+export ${variables.join(' ')}
+exec ${shellWord(join(buildFolder, 'tablechat.fcgi'))}
+`;
+}
+
+function lighttpdConfig(folder, port, options) {
+  const { mode, mount, processes = 1, pathInfo = true, challenge, lighttpd = '' } = options;
+  const requirement =
+    'auth.require = ("" => ("method" => "basic", "realm" => "test", "require" => "valid-user"))';
+  const fastcgi = `fastcgi.server = ("${pathInfo ? mount || '/' : ''}" => ((
+    "bin-path" => "${folder}/responder", "socket" => "${folder}/socket", "check-local" => "disable",
+    "max-procs" => ${processes}, "fix-root-scriptname" => "${mount ? 'disable' : 'enable'}")))`;
+  const cgi = `alias.url = ("${mount}" => "${folder}/responder")\ncgi.assign = ("" => "")`;
+  return `
+server.modules = ("mod_auth", "mod_authn_file", "mod_setenv", "mod_alias", "mod_${mode}")
+server.bind = "127.0.0.1"
+server.port = ${port}
+server.document-root = "${folder}"
+server.upload-dirs = ("${folder}")
+server.stream-response-body = 2
+auth.backend = "plain"
+auth.backend.plain.userfile = "${folder}/users"
+${challenge ? requirement : `$REQUEST_HEADER["Authorization"] != "" { ${requirement} }`}
+${mode === 'cgi' ? cgi : fastcgi}
+${lighttpd}
+`;
+}
+
+async function listens(port) {
+  const socket = connect(port, '127.0.0.1');
+  const connected = await once(socket, 'connect').catch(() => false);
+  socket.destroy();
+  return connected;
+}
+
+async function startLighttpd(env, { mode = 'fastcgi', mount = '/_chat', ...options }) {
+  const folder = temporaryFolder('web');
+  const port = await freePort();
+  const file = (name) => join(folder, name);
+  writeFileSync(file('responder'), launcher(folder, env), { mode: 0o755 });
+  writeFileSync(file('lighttpd.conf'), lighttpdConfig(folder, port, { mode, mount, ...options }));
+  for (const name of ['users', 'pids']) writeFileSync(file(name), '');
+  const daemon = await startDaemon('lighttpd', ['-D', '-f', file('lighttpd.conf')], {
+    env: { PATH: env.PATH },
+    ready: () => listens(port),
+  });
+  const origin = `http://127.0.0.1:${port}`;
+  return {
+    ...daemon,
+    origin,
+    url: origin + mount,
+    anonymous: new Client(origin + mount),
+    as(name) {
+      appendFileSync(file('users'), `${name}:${PASSWORD}\n`);
+      const credentials = Buffer.from(`${name}:${PASSWORD}`).toString('base64');
+      return new Client(origin + mount, { authorization: `Basic ${credentials}` });
+    },
+    pids: () => readFileSync(file('pids'), 'utf8').split('\n').slice(0, -1).map(Number),
+  };
+}
+
+class ServedSite extends Site {
+  #servers = [];
+
+  /**
+   * Starts one more lighttpd on this site, with responder processes of its own. It has:
+   *   url, origin  where the responder is
+   *   as(name)     a Client signed in under any name, whose password is PASSWORD
+   *   anonymous    a Client with no credentials
+   *   pids()       the responder processes started so far, oldest first
+   *   stderr()     what lighttpd and the responder have printed
+   *   stop()
+   */
+  async addServer(options = {}) {
+    const server = await startLighttpd({ ...this.env, ...options.env }, options);
+    this.#servers.push(server);
+    return server;
+  }
+
+  /** Has the model make one call for `client`. Gives `{text, isError}` and the parsed result. */
+  async call(client, tool, input = {}) {
+    this.model.script({ tool, input }, 'Done.');
+    await client.ask(`Please call ${tool}.`);
+    const [result] = this.model.requests.at(-1).toolResults;
+    return result.isError ? result : { ...result, ...JSON.parse(result.text) };
+  }
+
+  async close(t) {
+    const stops = await Promise.allSettled(this.#servers.map((server) => server.stop()));
+    const printed = this.#servers.map((server) => server.stderr()).join('');
+    if (t.passed === false) t.diagnostic(printed.replace(/.*server (started|stopped).*\n/g, ''));
+    await super.close(t);
+    for (const { reason } of stops) assert.ifError(reason);
+    assert.doesNotMatch(printed, /signal(led:)? (4|6|7|8|11)\b/, 'a responder crashed');
+  }
+}
+
+/**
+ * Makes a site and serves it until the test ends. The site has the fields of its first server:
+ * see `addServer()`. Besides the options of `createSite()`:
+ *   mode       'fastcgi' (the default) or 'cgi'
+ *   processes  how many FastCGI processes (1)
+ *   mount      where lighttpd puts the responder ('/_chat'; FastCGI also takes '')
+ *   pathInfo   false gives a FastCGI responder the whole path as SCRIPT_NAME, as nginx does
+ *   challenge  true makes lighttpd itself answer 401, as a browser needs in order to sign in
+ *   env        more variables for the responder
+ *   lighttpd   more lines for lighttpd.conf
+ */
+export async function startSite(t, options = {}) {
+  const site = await ServedSite.create(t, options);
+  return Object.assign(site, await site.addServer(options));
+}
