@@ -15,7 +15,8 @@ struct problem {
 struct problems {
     struct arena *arena;
     struct problem *first, *last;
-    size_t errors; /* counts even those that there was no memory to list */
+    size_t errors;  /* counts even those that there was no memory to list */
+    size_t outages; /* those of the errors that are a database not answering */
 };
 
 void problems_add(struct problems *problems, const char *format, ...) PRINTF_LIKE(2, 3);

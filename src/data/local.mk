@@ -1,0 +1,11 @@
+libtablechat_a_SOURCES += \
+	src/data/caller.c src/data/caller.h \
+	src/data/data.c src/data/data.h \
+	src/data/read.c src/data/read.h \
+	src/data/scope.c src/data/scope.h \
+	src/data/select.c src/data/select.h \
+	src/data/source.h \
+	src/data/value.c src/data/value.h \
+	src/data/value_json.c src/data/value_json.h \
+	src/data/view.c src/data/view.h \
+	src/data/write.c src/data/write.h

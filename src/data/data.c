@@ -1,0 +1,132 @@
+#include "data/data.h"
+
+#include "base/crypto.h"
+#include "data/source.h"
+#include "db/catalog_cache.h"
+#include "db/dialect.h"
+
+#include <errno.h>
+#include <string.h>
+
+enum { CATALOG_MAX_AGE = 60 };
+
+struct data {
+    const struct schema *schema;
+    struct source *sources;
+    size_t source_count;
+};
+
+struct opening {
+    struct arena *arena;
+    struct job *job;
+    const struct config *config;
+    bool cached;
+    struct problems *problems;
+};
+
+static void drop_pool(void *pool)
+{
+    db_pool_free(pool);
+}
+
+static bool open_source(const struct opening *opening, const struct config_connection *connection,
+                        struct source *source)
+{
+    source->options = (struct db_options){
+        .name = connection->name,
+        .odbc = connection->odbc,
+        .folder = opening->config->folder,
+        .dialect = connection->dialect != NULL ? db_dialect_named(connection->dialect) : NULL,
+        .size = connection->pool_size,
+        .timeout = opening->config->sql.timeout,
+    };
+    if (connection->dialect != NULL && source->options.dialect == NULL) {
+        problems_add(opening->problems,
+                     "connection \"%s\": dialect: \"%s\" is unknown; write sqlite, postgresql, "
+                     "mariadb, mysql, sqlserver or generic, or remove the key to have it detected",
+                     connection->name, connection->dialect);
+        return false;
+    }
+    source->pool = arena_own(opening->arena, db_pool_new(&source->options), drop_pool);
+    if (source->pool == NULL)
+        problems_add_no_memory(opening->problems);
+    return source->pool != NULL;
+}
+
+/* Configurations may share a state folder, so the name depends on the file too. */
+static const char *cache_path(const struct opening *opening, const struct source *source)
+{
+    const char *identity[] = { opening->config->path, source->options.name };
+    char digest[CRYPTO_DIGEST_TEXT_SIZE];
+    if (!crypto_digest_list(identity, COUNT_OF(identity), digest))
+        return NULL;
+    return arena_printf(opening->arena, "%s/catalog-%.16s", opening->config->state_dir, digest);
+}
+
+static const struct db_catalog *read_catalog(const struct opening *opening,
+                                             const struct source *source)
+{
+    const char *path = cache_path(opening, source);
+    const char *stamp = opening->config->digest;
+    if (path == NULL) {
+        problems_add_no_memory(opening->problems);
+        return NULL;
+    }
+    const struct db_catalog *catalog =
+        opening->cached ? db_catalog_load(opening->arena, path, stamp, CATALOG_MAX_AGE) : NULL;
+    if (catalog != NULL)
+        return catalog;
+
+    struct error err;
+    if (!db_read_catalog(source->pool, opening->job, opening->arena, &catalog, &err)) {
+        problems_add(opening->problems, "connection \"%s\": odbc: %s (%s)", source->options.name,
+                     err.message, err.detail);
+        opening->problems->outages += err.code == ERROR_UNAVAILABLE;
+        return NULL;
+    }
+    /* A missing state folder is a problem of its own, and is reported as one. */
+    if (!db_catalog_save(catalog, path, stamp) && errno != ENOENT)
+        problems_warn(opening->problems, "state-dir: could not save %s: %s", path, strerror(errno));
+    return catalog;
+}
+
+const struct data *data_open(struct arena *arena, struct job *job, const struct config *config,
+                             bool cached, struct problems *problems)
+{
+    const struct opening opening = { arena, job, config, cached, problems };
+    size_t count = config->connection_count;
+    struct data *data = arena_alloc(arena, sizeof *data);
+    struct source *sources = arena_array(arena, count, sizeof *sources);
+    const struct db_catalog **catalogs = arena_array(arena, count, sizeof(struct db_catalog *));
+    if (data == NULL || sources == NULL || catalogs == NULL) {
+        problems_add_no_memory(problems);
+        return NULL;
+    }
+    for (size_t i = 0; i < count; i++) {
+        const struct config_connection *connection = &config->connections[i];
+        if (connection->odbc != NULL && open_source(&opening, connection, &sources[i]))
+            catalogs[i] = read_catalog(&opening, &sources[i]);
+        if (catalogs[i] != NULL)
+            sources[i].dialect = catalogs[i]->dialect;
+    }
+    *data = (struct data){ schema_build(arena, config, catalogs, problems), sources, count };
+    return data->schema != NULL ? data : NULL;
+}
+
+const struct schema *data_schema(const struct data *data)
+{
+    return data->schema;
+}
+
+const struct source *source_of(const struct data *data, const struct table *table)
+{
+    return &data->sources[table->connection];
+}
+
+bool data_ping(const struct data *data, struct job *job, struct error *err)
+{
+    for (size_t i = 0; i < data->source_count; i++)
+        if (!db_ping(data->sources[i].pool, job, err))
+            return false;
+    return true;
+}

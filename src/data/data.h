@@ -1,0 +1,36 @@
+/* The only road to rows. Code above this folder holds no connection: it passes an access, which
+ * says who is asking, and an intent (read.h, write.h). Any thread may use an open `struct data`. */
+#ifndef DATA_DATA_H
+#define DATA_DATA_H
+
+#include "base/job.h"
+#include "data/caller.h"
+#include "schema/schema.h"
+
+struct data;
+
+enum data_purpose {
+    FOR_MODEL,      /* what comes back may be shown to the model */
+    FOR_CHAT_STORE, /* the chat pair's mapped columns are open, even if hidden from tools */
+};
+
+/* Everything is borrowed. */
+struct data_access {
+    const struct data *data;
+    const struct caller *caller;
+    struct job *job;
+    enum data_purpose purpose;
+};
+
+/* Reads each catalog and builds the schema. With `cached`, a catalog that state-dir has held for
+ * under a minute will do. The arena owns the result and its connections. Adds every problem that
+ * it finds, and returns NULL if there is no schema. Call it before starting threads. */
+const struct data *data_open(struct arena *arena, struct job *job, const struct config *config,
+                             bool cached, struct problems *problems);
+
+const struct schema *data_schema(const struct data *data);
+
+/* Whether every database answers. */
+MUST_CHECK bool data_ping(const struct data *data, struct job *job, struct error *err);
+
+#endif

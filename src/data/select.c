@@ -1,0 +1,92 @@
+#include "data/select.h"
+
+#include "data/scope.h"
+#include "data/source.h"
+#include "data/view.h"
+#include "db/dialect.h"
+
+static void print_filter(struct db_sql *sql, const char *alias, const struct filter *filter)
+{
+    static const enum db_comparison comparisons[] = {
+        [FILTER_EQ] = DB_EQ,   [FILTER_NEQ] = DB_NEQ, [FILTER_GT] = DB_GT,
+        [FILTER_GTE] = DB_GTE, [FILTER_LT] = DB_LT,   [FILTER_LTE] = DB_LTE,
+    };
+    const struct db_column *column = filter->column->db;
+    switch (filter->op) {
+    case FILTER_CONTAINS:
+        db_sql_contains(sql, alias, column, filter->values->data);
+        break;
+    case FILTER_IN:
+        db_sql_in(sql, alias, column, filter->values, filter->value_count);
+        break;
+    case FILTER_NULL:
+    case FILTER_NOT_NULL:
+        db_sql_column(sql, alias, column);
+        db_sql_add(sql, filter->op == FILTER_NULL ? " IS NULL" : " IS NOT NULL");
+        break;
+    default:
+        db_sql_compare(sql, alias, column, comparisons[filter->op], filter->values);
+    }
+}
+
+/* Without a key, rows that tie on every shown column are the same to the caller. */
+static void print_order(struct db_sql *sql, const struct data_access *access,
+                        const struct scope *scope, struct ordering order)
+{
+    const struct table *table = scope->table;
+    const struct db_key *key = &table->db->primary_key;
+    const char *separator = " ORDER BY ";
+    if (order.column != NULL) {
+        db_sql_add(sql, separator);
+        db_sql_order(sql, scope->alias, order.column->db, order.descending);
+        separator = ", ";
+    }
+    for (size_t i = 0; i < (key->count > 0 ? key->count : table->column_count); i++) {
+        const struct column *column = &table->columns[key->count > 0 ? key->columns[i] : i];
+        bool breaks_ties =
+            key->count > 0 || (view_shows(access, column) && column->db->type != DB_BINARY);
+        if (column == order.column || !breaks_ties)
+            continue;
+        db_sql_add(sql, separator);
+        db_sql_order(sql, scope->alias, column->db, order.descending);
+        separator = ", ";
+    }
+}
+
+static size_t or_whole(size_t size)
+{
+    return size > 0 ? size : DB_WHOLE;
+}
+
+bool select_print(const struct data_access *access, const struct read_intent *intent,
+                  bool lock_rows, struct arena *arena, struct db_sql **sql_out, struct error *err)
+{
+    const struct db_dialect *dialect = source_of(access->data, intent->table)->dialect;
+    const struct scope *scope;
+    if (!scope_resolve(access->caller, intent->table, arena, &scope, err))
+        return false;
+    struct db_sql *sql = db_sql_new(arena, dialect);
+    if (sql == NULL)
+        return fail_memory(err);
+    if (lock_rows)
+        db_sql_lock_rows(sql);
+
+    for (size_t i = 0; i < intent->column_count; i++) {
+        db_sql_add(sql, i == 0 ? "SELECT " : ", ");
+        db_sql_select(sql, scope->alias, intent->columns[i]->db, or_whole(intent->max_value_size));
+    }
+    if (!db_dialect_compares_bytes(dialect))
+        scope_print_expectations(sql, scope);
+    db_sql_add(sql, " FROM ");
+    db_sql_table(sql, intent->table->db, scope->alias);
+    db_sql_add(sql, " WHERE 1 = 1");
+    scope_print_conditions(sql, scope);
+    for (size_t i = 0; i < intent->filters.count; i++) {
+        db_sql_add(sql, " AND ");
+        print_filter(sql, scope->alias, &intent->filters.items[i]);
+    }
+    print_order(sql, access, scope, intent->order);
+    db_sql_end_select(sql, intent->limit, intent->offset, or_whole(intent->byte_budget));
+    *sql_out = sql;
+    return true;
+}

@@ -1,0 +1,26 @@
+/* What a caller may do with a table and its columns, before any row is looked at. Tools are built
+ * from these answers, and reads and writes enforce the same ones. Safe in any thread. */
+#ifndef DATA_VIEW_H
+#define DATA_VIEW_H
+
+#include "data/data.h"
+
+/* Whether the column exists for this access. */
+bool view_shows(const struct data_access *access, const struct column *column);
+
+/* Whether a write may give the column a value. The server fills scope columns itself. */
+bool view_may_write(const struct data_access *access, const struct table *table,
+                    const struct column *column);
+
+/* The shown column with that tool name. A hidden one reads exactly as an absent one:
+ * ERROR_INVALID_REQUEST, with the nearest shown name. */
+MUST_CHECK bool view_find_column(const struct data_access *access, const struct table *table,
+                                 const char *tool_name, const struct column **column_out,
+                                 struct error *err);
+
+/* ERROR_DENIED unless the caller has each claim that the table's scope needs, in a form that its
+ * column can hold. */
+MUST_CHECK bool view_check_claims(const struct data_access *access, const struct table *table,
+                                  struct arena *arena, struct error *err);
+
+#endif
