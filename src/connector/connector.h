@@ -1,0 +1,61 @@
+/* A connector owns both sides of its tools: what the model is told, and what a call does.
+ * It is a constant table of functions, which many threads call at once. It reaches rows only
+ * through the access that it is handed. */
+#ifndef CONNECTOR_CONNECTOR_H
+#define CONNECTOR_CONNECTOR_H
+
+#include "data/data.h"
+#include "llm/llm.h"
+
+struct tool {
+    struct llm_tool definition;
+    const struct tablechat_connector *connector;
+    const struct table *table;
+};
+
+/* One chance to offer tools for one connector table to one caller. What is offered may depend on
+ * the caller's roles and on nothing else about them, so that providers can cache the prompt. */
+struct tablechat_offer {
+    struct arena *arena; /* lives as long as the tools */
+    const struct config *config;
+    const struct data_access *access;
+    const struct table *table;
+    struct error *err;
+
+    /* For offer_tool() */
+    const struct tablechat_connector *connector;
+    struct toolset *toolset;
+};
+
+/* One call by the model. */
+struct tablechat_call {
+    struct arena *arena; /* lives until the result has been passed on */
+    const struct config *config;
+    const struct data_access *access;
+    const struct tool *tool;
+    struct json_object *input; /* an object, and untrusted */
+    struct error *err;
+
+    /* Set on success */
+    const char *result;  /* for the model */
+    const char *summary; /* a few words for the user, which name any cap that was hit */
+    size_t rows;         /* for the log */
+};
+
+/* Both functions fill `err` and return false on failure. The model reads a call's err->message. */
+struct tablechat_connector {
+    const char *name;
+    int priority; /* lower comes first in the list of tools */
+    bool (*define)(struct tablechat_offer *offer);
+    bool (*run)(struct tablechat_call *call);
+};
+
+/* Takes `input_schema`, and borrows the strings for the life of the offer's arena. The table's
+ * chat-tool-description is added to the description. Any argument may be NULL for lack of memory.
+ * A name that is taken fails with ERROR_CONFIGURATION. */
+MUST_CHECK bool offer_tool(struct tablechat_offer *offer, const char *name, const char *description,
+                           struct json_object *input_schema);
+
+extern const struct tablechat_connector explore_connector;
+
+#endif

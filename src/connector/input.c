@@ -1,0 +1,75 @@
+#include "connector/input.h"
+
+#include "base/buf.h"
+
+#include <string.h>
+
+struct json_object *input_schema_of(const char *type)
+{
+    return js_object("type", js_string(type), NULL);
+}
+
+struct json_object *input_schema_object(struct json_object *properties)
+{
+    return js_object("type", js_string("object"), "properties", properties, "additionalProperties",
+                     js_bool(false), NULL);
+}
+
+struct json_object *input_schema_array(struct json_object *items)
+{
+    return js_with(input_schema_of("array"), "items", items);
+}
+
+struct json_object *input_schema_value(const struct column *column)
+{
+    switch (column->db->type) {
+    case DB_INTEGER:
+        return input_schema_of("integer");
+    case DB_DECIMAL:
+    case DB_FLOAT:
+        return input_schema_of("number");
+    case DB_BOOLEAN:
+        return input_schema_of("boolean");
+    default:
+        return input_schema_of("string");
+    }
+}
+
+struct json_object *input_schema_describe(struct json_object *schema, const struct column *column,
+                                          struct arena *arena)
+{
+    struct buf text = { .arena = arena };
+    if (strcmp(column->tool_name, column->db->name) != 0)
+        buf_printf(&text, "The column \"%s\", ", column->db->name);
+    buf_add(&text, db_type_name(column->db->type));
+    if (column->description != NULL)
+        buf_printf(&text, ". %s", column->description);
+    return js_with(schema, "description", text.failed ? NULL : js_string(text.bytes));
+}
+
+bool input_check_keys(struct json_object *object, const char *what, struct strings keys,
+                      struct error *err)
+{
+    struct json_object_iter member;
+    json_object_object_foreachC(object, member)
+    {
+        if (strings_contain(keys, member.key))
+            continue;
+        error_set(err, ERROR_INVALID_REQUEST, "%s has no \"%.80s\". It takes", what, member.key);
+        for (size_t i = 0; i < keys.count; i++)
+            error_set(err, err->code, "%s \"%s\"%s", err->message, keys.items[i],
+                      i + 1 < keys.count ? "," : ".");
+        return false;
+    }
+    return true;
+}
+
+bool input_optional(struct json_object *object, const char *key, enum json_type type,
+                    struct json_object **member_out, struct error *err)
+{
+    *member_out = json_object_object_get(object, key);
+    if (*member_out == NULL || json_object_is_type(*member_out, type))
+        return true;
+    return fail(err, ERROR_INVALID_REQUEST, "\"%s\" must be a JSON %s.", key,
+                type == json_type_int ? "integer" : json_type_to_name(type));
+}

@@ -1,0 +1,27 @@
+/* The shapes that tool inputs share: how to describe them to the model, and how to check what it
+ * sends. Failures are ERROR_INVALID_REQUEST, in words that let it try again. No state. */
+#ifndef CONNECTOR_INPUT_H
+#define CONNECTOR_INPUT_H
+
+#include "base/js.h"
+#include "schema/schema.h"
+
+/* JSON Schemas, built and taken as in js.h. An object admits only its `properties`. */
+struct json_object *input_schema_of(const char *type);
+struct json_object *input_schema_object(struct json_object *properties);
+struct json_object *input_schema_array(struct json_object *items);
+struct json_object *input_schema_value(const struct column *column);
+
+/* Adds the column's description to its schema: real name, type and the admin's words. */
+struct json_object *input_schema_describe(struct json_object *schema, const struct column *column,
+                                          struct arena *arena);
+
+/* Fails if `object`, called `what` in the message, has a key that is not listed. */
+MUST_CHECK bool input_check_keys(struct json_object *object, const char *what, struct strings keys,
+                                 struct error *err);
+
+/* A borrowed member of the given type, or NULL if it is absent or null. */
+MUST_CHECK bool input_optional(struct json_object *object, const char *key, enum json_type type,
+                               struct json_object **member_out, struct error *err);
+
+#endif

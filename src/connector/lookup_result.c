@@ -1,0 +1,79 @@
+#include "connector/lookup_result.h"
+
+#include <string.h>
+
+static size_t json_chars(struct json_object *value)
+{
+    const char *text = js_text(value);
+    return text != NULL ? text_chars(text, strlen(text)) : 0;
+}
+
+/* NULL without memory, and empty when there is nothing to say. */
+static const char *write_note(const struct tablechat_call *call, const struct lookup *lookup,
+                              size_t shown, bool dropped, bool more)
+{
+    const struct config_chat *caps = &call->config->chat;
+    size_t next = lookup->intent.offset + shown;
+    struct buf note = { .arena = call->arena, .failed = lookup->doubts.failed };
+    buf_add_bytes(&note, lookup->doubts.bytes, lookup->doubts.size);
+    if (dropped && shown == 0)
+        buf_printf(&note,
+                   "Truncated: rows match, but the first alone is over the cap of %d characters. "
+                   "Ask for fewer columns. ",
+                   caps->explore_payload_char_cap);
+    else if (dropped)
+        buf_printf(&note,
+                   "Truncated to %zu rows by the cap of %d characters; more rows match. "
+                   "Ask for fewer columns, or continue with offset %zu. ",
+                   shown, caps->explore_payload_char_cap, next);
+    else if (more)
+        buf_printf(&note,
+                   "Truncated at the %s of %zu rows; more rows match. "
+                   "Narrow the filters, or continue with offset %zu. ",
+                   shown == (size_t)caps->explore_row_cap ? "cap" : "limit", shown, next);
+    if (note.size > 0)
+        buf_truncate(&note, note.size - 1);
+    return buf_text(&note);
+}
+
+static const char *print_result(struct arena *arena, struct json_object *rows, const char *note)
+{
+    struct json_object *result = js_object("rows", json_object_get(rows), NULL);
+    if (note == NULL || note[0] != '\0')
+        result = js_with(result, "note", note != NULL ? js_string(note) : NULL);
+    return js_print(arena, result);
+}
+
+/* Drops rows from the end until they have freed `excess` characters. */
+static void drop_rows(struct json_object *rows, size_t excess)
+{
+    size_t count = json_object_array_length(rows);
+    size_t kept = count;
+    for (size_t freed = 0; kept > 0 && freed < excess; kept--)
+        freed += json_chars(json_object_array_get_idx(rows, kept - 1)) + strlen(",");
+    json_object_array_del_idx(rows, kept, count - kept);
+}
+
+bool lookup_set_result(struct tablechat_call *call, const struct lookup *lookup,
+                       struct json_object *rows, bool more)
+{
+    size_t cap = (size_t)call->config->chat.explore_payload_char_cap;
+    bool dropped = more && json_object_array_length(rows) < lookup->intent.limit;
+    /* The note takes room too, and changes as rows go, so this can take a second round. */
+    for (;; dropped = true) {
+        call->rows = json_object_array_length(rows);
+        const char *note = write_note(call, lookup, call->rows, dropped, more);
+        call->result = print_result(call->arena, rows, note);
+        if (call->result == NULL)
+            return fail_memory(call->err);
+        size_t chars = text_chars(call->result, strlen(call->result));
+        if (chars <= cap || call->rows == 0)
+            break;
+        drop_rows(rows, chars - cap);
+    }
+    call->summary =
+        arena_printf(call->arena, "%zu row%s%s%s", call->rows, call->rows == 1 ? "" : "s",
+                     dropped || more ? ", truncated: more match" : "",
+                     lookup->doubts.size > 0 ? "; a date was taken as its midnight" : "");
+    return call->summary != NULL || fail_memory(call->err);
+}
