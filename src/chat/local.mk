@@ -1,0 +1,9 @@
+libtablechat_a_SOURCES += \
+	src/chat/chat.h \
+	src/chat/guard.c src/chat/guard.h \
+	src/chat/history.c src/chat/history.h \
+	src/chat/prompt.c src/chat/prompt.h \
+	src/chat/store.c src/chat/store.h \
+	src/chat/tool_call.c src/chat/tool_call.h \
+	src/chat/turn.c src/chat/turn.h \
+	src/chat/turn_state.h

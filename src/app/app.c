@@ -1,0 +1,105 @@
+#include "app/app.h"
+
+#include "base/file.h"
+#include "chat/prompt.h"
+
+#include <errno.h>
+#include <string.h>
+#include <unistd.h>
+
+#define PROMPT_MEMORY_LIMIT (256 * MIB)
+#define LARGE_PROMPT_SIZE (100 * KIB)
+
+struct caller app_caller(const struct app *app, const char *name)
+{
+    const struct config_user *user = config_find_user(app->config, name);
+    if (user == NULL)
+        return (struct caller){ .user = name };
+    return (struct caller){ .user = name, .tenant = user->tenant, .roles = user->roles };
+}
+
+static void open_files(const struct config *config, unsigned flags, struct problems *problems)
+{
+    if ((flags & APP_USES_LOG) != 0 && !log_open(config->log_file, config->log_level))
+        problems_add(problems,
+                     "log-file: could not open %s: %s; name a file that this user can write",
+                     config->log_file, strerror(errno));
+
+    /* Only a turn needs the folder, and an admin may be checking from another account. */
+    bool needed = (flags & APP_NEEDS_MODEL) != 0;
+    if (!file_make_folder(config->state_dir) || access(config->state_dir, W_OK | X_OK) != 0)
+        (needed ? problems_add : problems_warn)(
+            problems, "state-dir: cannot write to %s: %s; name a folder that this user can write",
+            config->state_dir, strerror(errno));
+}
+
+static void check_api_key(const struct config *config, unsigned flags, struct problems *problems)
+{
+    if (config->model.api_key_missing)
+        ((flags & APP_NEEDS_MODEL) != 0 ? problems_add : problems_warn)(
+            problems,
+            "model: api-key: there is no API key; set ANTHROPIC_API_KEY in the environment, or "
+            "api-key or api-key-file in the model section of %s",
+            config->path);
+}
+
+static void check_prompt_size(const struct config *config, const struct prompt *prompt,
+                              struct problems *problems)
+{
+    const struct tool *largest = NULL;
+    for (size_t i = 0; i < prompt->toolset.count; i++)
+        if (largest == NULL || tool_size(&prompt->toolset.tools[i]) > tool_size(largest))
+            largest = &prompt->toolset.tools[i];
+    if (prompt_room(prompt, &config->model) == 0)
+        problems_add(problems,
+                     "model: context-tokens: %zu KB of tools and prompt, with max-tokens, leave no "
+                     "room for a question; raise it, or expose fewer tables and columns",
+                     prompt->size / KIB);
+    else if (largest != NULL && prompt->size > LARGE_PROMPT_SIZE)
+        problems_warn(
+            problems,
+            "chat-connector: the tools add %zu KB to every request, and %s is the largest; "
+            "expose fewer tables, or set visibility = hidden on columns",
+            prompt->size / KIB, largest->definition.name);
+}
+
+/* Builds the prompt once, so that a fault in it shows at load rather than at the first question. */
+static void check_prompt(const struct app *app, struct job *job, struct problems *problems)
+{
+    const struct caller anyone = { .user = "anyone" };
+    const struct chat_request request = { &app->chat, &anyone, job,
+                                          arena_new(PROMPT_MEMORY_LIMIT) };
+    struct prompt prompt;
+    struct error err;
+    if (request.arena == NULL)
+        problems_add_no_memory(problems);
+    else if (!prompt_build(&request, &prompt, &err))
+        problems_add(problems, "%s", err.message);
+    else
+        check_prompt_size(app->config, &prompt, problems);
+    arena_free(request.arena);
+}
+
+const struct app *app_load(struct arena *arena, struct job *job, const char *config_path,
+                           unsigned flags, struct problems *problems)
+{
+    const struct config *config = config_load(arena, config_locate(config_path), problems);
+    if (config == NULL)
+        return NULL;
+    struct app *app = arena_alloc(arena, sizeof *app);
+    if (app == NULL) {
+        problems_add_no_memory(problems);
+        return NULL;
+    }
+    bool cached = (flags & APP_CACHED_CATALOG) != 0;
+    open_files(config, flags, problems);
+    check_api_key(config, flags, problems);
+    app->config = config;
+    app->chat.config = config;
+    app->chat.llm = llm_open(arena, &config->model, problems);
+    app->chat.data = data_open(arena, job, config, cached, problems);
+    /* Plain CGI loads for every request, and a turn builds its own prompt before it accepts. */
+    if (app->chat.data != NULL && !cached)
+        check_prompt(app, job, problems);
+    return problems->errors == 0 && app->chat.data != NULL ? app : NULL;
+}

@@ -1,0 +1,23 @@
+/* The start of every request to the model. For one configuration and one set of roles it is the
+ * same bytes each time, so that providers can cache it: whatever varies goes in the messages. */
+#ifndef CHAT_PROMPT_H
+#define CHAT_PROMPT_H
+
+#include "chat/chat.h"
+#include "connector/toolset.h"
+
+/* Owned by the request's arena. */
+struct prompt {
+    const char *system;
+    struct toolset toolset;
+    const struct llm_tool *definitions; /* one for each tool */
+    size_t size;                        /* about how many bytes it adds to a request */
+};
+
+MUST_CHECK bool prompt_build(const struct chat_request *request, struct prompt *prompt_out,
+                             struct error *err);
+
+/* About how many bytes of messages fit in context-tokens beside the prompt and the answer. */
+size_t prompt_room(const struct prompt *prompt, const struct config_model *model);
+
+#endif

@@ -1,0 +1,290 @@
+#include "chat/store.h"
+
+#include "base/buf.h"
+#include "data/value.h"
+#include "data/write.h"
+
+#include <string.h>
+
+enum { TITLE_CHARS = 60, MESSAGE_FIELD_COUNT = 4 };
+
+static const struct chat_pair *pair_of(const struct chat_request *request)
+{
+    return &data_schema(request->chat->data)->chat;
+}
+
+static bool fail_not_found(struct error *err)
+{
+    return fail(err, ERROR_NOT_FOUND, "There is no such conversation.");
+}
+
+static bool read_rows(const struct chat_request *request, const struct read_intent *intent,
+                      struct db_rows *rows_out, struct error *err)
+{
+    const struct data_access access = chat_access(request, FOR_CHAT_STORE);
+    return data_read(&access, intent, request->arena, rows_out, err);
+}
+
+static bool write_rows(const struct chat_request *request, struct write *writes, size_t count,
+                       struct error *err)
+{
+    const struct data_access access = chat_access(request, FOR_CHAT_STORE);
+    if (data_write(&access, writes, count, request->arena, err))
+        return true;
+    return err->code == ERROR_NOT_FOUND ? fail_not_found(err) : false;
+}
+
+static bool check_size(const struct column *column, const char *what, const struct db_value *value,
+                       struct error *err)
+{
+    return data_value_fits(column, value, err) ||
+           fail(err, ERROR_TOO_LARGE, "The %s is too long to store: %s", what, err->message);
+}
+
+/* The longest start of `text` that the column can hold. */
+static bool cut_to_fit(struct arena *arena, const struct column *column, const char *text,
+                       struct db_value *value_out, struct error *err)
+{
+    *value_out = value_of_text(text);
+    if (data_value_fits(column, value_out, err))
+        return true;
+    size_t size = value_out->size;
+    size_t fitting = 0;
+    size_t too_many = text_chars(text, size);
+    while (too_many - fitting > 1) {
+        size_t middle = fitting + (too_many - fitting) / 2;
+        value_out->size = text_prefix_size(text, size, middle);
+        if (data_value_fits(column, value_out, err))
+            fitting = middle;
+        else
+            too_many = middle;
+    }
+    *value_out = value_of_text(arena_copy(arena, text, text_prefix_size(text, size, fitting)));
+    return value_out->data != NULL || fail_memory(err);
+}
+
+static bool title_field(const struct chat_pair *pair, const char *title, struct field *field_out,
+                        struct error *err)
+{
+    *field_out = (struct field){ pair->title, value_of_text(title) };
+    if (pair->title == NULL)
+        return fail(err, ERROR_INVALID_REQUEST, "Conversations have no titles here.");
+    return check_size(pair->title, "title", &field_out->value, err);
+}
+
+bool store_create(const struct chat_request *request, const char *title,
+                  struct conversation *conversation_out, struct error *err)
+{
+    const struct chat_pair *pair = pair_of(request);
+    struct field field;
+    struct write insert = { .op = WRITE_INSERT, .table = pair->conversations, .fields = &field };
+    if (title != NULL || (pair->title != NULL && !pair->title->db->nullable)) {
+        if (!title_field(pair, title != NULL ? title : "", &field, err))
+            return false;
+        insert.field_count = 1;
+    }
+    if (!write_rows(request, &insert, 1, err))
+        return false;
+    *conversation_out = (struct conversation){ *insert.key, pair->title != NULL && title == NULL };
+    return true;
+}
+
+static bool read_conversations(const struct chat_request *request, struct filters filters,
+                               struct page page, struct db_rows *rows_out, struct error *err)
+{
+    const struct chat_pair *pair = pair_of(request);
+    const struct column *columns[] = {
+        [CONVERSATION_ID] = pair->conversation_id,
+        [CONVERSATION_TITLE] = pair->title != NULL ? pair->title : pair->conversation_id,
+    };
+    const struct read_intent intent = { .table = pair->conversations,
+                                        .columns = columns,
+                                        .column_count = COUNT_OF(columns),
+                                        .filters = filters,
+                                        .order.descending = true,
+                                        .limit = page.limit,
+                                        .offset = page.offset,
+                                        .byte_budget = page.byte_budget };
+    if (!read_rows(request, &intent, rows_out, err))
+        return false;
+    /* Without a title column the id held its place, so that the rows have one shape. */
+    for (size_t i = 0; pair->title == NULL && i < rows_out->count; i++)
+        rows_out->values[i * COUNT_OF(columns) + CONVERSATION_TITLE] = value_of_text(NULL);
+    return true;
+}
+
+bool store_list_conversations(const struct chat_request *request, struct page page,
+                              struct db_rows *rows_out, struct error *err)
+{
+    return read_conversations(request, (struct filters){ 0 }, page, rows_out, err);
+}
+
+bool store_find(const struct chat_request *request, const char *id,
+                struct conversation *conversation_out, struct error *err)
+{
+    const struct chat_pair *pair = pair_of(request);
+    struct db_value key;
+    if (!db_value_parse(request->arena, pair->conversation_id->db, id, &key, err))
+        return err->code == ERROR_INVALID_REQUEST ? fail_not_found(err) : false;
+    const struct filter same_id = { pair->conversation_id, FILTER_EQ, &key, 1 };
+    struct db_rows rows;
+    if (!read_conversations(request, (struct filters){ &same_id, 1 }, (struct page){ .limit = 1 },
+                            &rows, err))
+        return false;
+    if (rows.count == 0)
+        return fail_not_found(err);
+    conversation_out->id = rows.values[CONVERSATION_ID];
+    conversation_out->untitled = pair->title != NULL && rows.values[CONVERSATION_TITLE].size == 0;
+    return true;
+}
+
+/* A write to the conversation's own row; `filter` is storage for it. */
+static struct write on_conversation(const struct chat_pair *pair, enum write_op op,
+                                    const struct conversation *conversation, struct filter *filter)
+{
+    *filter = (struct filter){ pair->conversation_id, FILTER_EQ, &conversation->id, 1 };
+    return (struct write){ .op = op, .table = pair->conversations, .filters = { filter, 1 } };
+}
+
+bool store_rename(const struct chat_request *request, const struct conversation *conversation,
+                  const char *title, struct error *err)
+{
+    struct filter same_id;
+    struct field field;
+    struct write update = on_conversation(pair_of(request), WRITE_UPDATE, conversation, &same_id);
+    update.fields = &field;
+    update.field_count = 1;
+    return title_field(pair_of(request), title, &field, err) &&
+           write_rows(request, &update, 1, err);
+}
+
+bool store_delete(const struct chat_request *request, const struct conversation *conversation,
+                  struct error *err)
+{
+    const struct chat_pair *pair = pair_of(request);
+    const struct filter its_messages = { pair->conversation_fk, FILTER_EQ, &conversation->id, 1 };
+    struct filter same_id[2];
+    struct write writes[] = {
+        on_conversation(pair, WRITE_HOLD, conversation, &same_id[0]),
+        { .op = WRITE_DELETE,
+          .table = pair->messages,
+          .filters = { &its_messages, 1 },
+          .may_match_none = true },
+        on_conversation(pair, WRITE_DELETE, conversation, &same_id[1]),
+    };
+    return write_rows(request, writes, COUNT_OF(writes), err);
+}
+
+bool store_list_messages(const struct chat_request *request,
+                         const struct conversation *conversation, struct page page,
+                         bool newest_first, struct db_rows *rows_out, struct error *err)
+{
+    const struct chat_pair *pair = pair_of(request);
+    const struct column *columns[] = { [MESSAGE_ID] = pair->message_id,
+                                       [MESSAGE_ROLE] = pair->role,
+                                       [MESSAGE_CONTENT] = pair->content,
+                                       [MESSAGE_CREATED_AT] = pair->created_at };
+    const struct filter its_messages = { pair->conversation_fk, FILTER_EQ, &conversation->id, 1 };
+    const struct read_intent intent = { .table = pair->messages,
+                                        .columns = columns,
+                                        .column_count = COUNT_OF(columns),
+                                        .filters = { &its_messages, 1 },
+                                        .order = { pair->created_at, newest_first },
+                                        .limit = page.limit,
+                                        .offset = page.offset,
+                                        .byte_budget = page.byte_budget };
+    return read_rows(request, &intent, rows_out, err);
+}
+
+static bool insert_message(const struct chat_request *request,
+                           const struct conversation *conversation, const char *role,
+                           struct db_value content, struct write *write_out, struct error *err)
+{
+    const struct chat_pair *pair = pair_of(request);
+    struct field *fields = arena_array(request->arena, MESSAGE_FIELD_COUNT, sizeof *fields);
+    if (fields == NULL)
+        return fail_memory(err);
+    fields[0] = (struct field){ pair->conversation_fk, conversation->id };
+    fields[1] = (struct field){ pair->role, value_of_text(role) };
+    fields[2] = (struct field){ pair->content, content };
+    fields[3].column = pair->created_at;
+    *write_out = (struct write){ .op = WRITE_INSERT,
+                                 .table = pair->messages,
+                                 .fields = fields,
+                                 .field_count = MESSAGE_FIELD_COUNT };
+    return value_of_now(request->arena, pair->created_at, &fields[3].value, err);
+}
+
+/* The start of the question, on one line. */
+static const char *title_from(struct arena *arena, const char *question)
+{
+    static const char space[] = " \t\n\v\f\r";
+    struct buf title = { .arena = arena };
+    question += strspn(question, space);
+    while (*question != '\0' && !title.failed &&
+           text_chars(title.bytes, title.size) <= TITLE_CHARS) {
+        size_t word = strcspn(question, space);
+        if (title.size > 0)
+            buf_add_char(&title, ' ');
+        buf_add_bytes(&title, question, text_prefix_size(question, word, TITLE_CHARS + 1));
+        question += word + strspn(question + word, space);
+    }
+    if (text_chars(title.bytes, title.size) > TITLE_CHARS) {
+        buf_truncate(&title, text_prefix_size(title.bytes, title.size, TITLE_CHARS - 3));
+        buf_add(&title, "...");
+    }
+    return buf_text(&title);
+}
+
+bool store_add_question(const struct chat_request *request, const struct conversation *conversation,
+                        const char *text, struct db_value *id_out, struct error *err)
+{
+    const struct chat_pair *pair = pair_of(request);
+    const struct db_value content = value_of_text(text);
+    struct filter same_id;
+    struct field title = { .column = pair->title };
+    struct write writes[2] = { on_conversation(pair, WRITE_HOLD, conversation, &same_id) };
+    if (conversation->untitled) {
+        const char *start = title_from(request->arena, text);
+        if (start == NULL)
+            return fail_memory(err);
+        if (!cut_to_fit(request->arena, pair->title, start, &title.value, err))
+            return false;
+        writes[0].op = WRITE_UPDATE;
+        writes[0].fields = &title;
+        writes[0].field_count = 1;
+    }
+    if (!check_size(pair->content, "question", &content, err) ||
+        !insert_message(request, conversation, "user", content, &writes[1], err) ||
+        !write_rows(request, writes, COUNT_OF(writes), err))
+        return false;
+    *id_out = *writes[1].key;
+    return true;
+}
+
+bool store_add_reply(const struct chat_request *request, const struct conversation *conversation,
+                     const struct db_value *question_id, const char *role, const char *text,
+                     struct db_value *id_out, bool *cut_out, struct error *err)
+{
+    const struct chat_pair *pair = pair_of(request);
+    /* SQLite can give a deleted conversation's id to a new one, so that id alone proves nothing. */
+    const struct filter the_question[] = {
+        { pair->message_id, FILTER_EQ, question_id, 1 },
+        { pair->conversation_fk, FILTER_EQ, &conversation->id, 1 },
+    };
+    struct filter same_id;
+    struct write writes[3] = {
+        on_conversation(pair, WRITE_HOLD, conversation, &same_id),
+        { .op = WRITE_HOLD,
+          .table = pair->messages,
+          .filters = { the_question, COUNT_OF(the_question) } },
+    };
+    struct db_value content;
+    if (!cut_to_fit(request->arena, pair->content, text, &content, err) ||
+        !insert_message(request, conversation, role, content, &writes[2], err) ||
+        !write_rows(request, writes, COUNT_OF(writes), err))
+        return false;
+    *id_out = *writes[2].key;
+    *cut_out = content.size < strlen(text);
+    return true;
+}

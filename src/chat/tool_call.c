@@ -1,0 +1,68 @@
+#include "chat/tool_call.h"
+
+#include "base/clock.h"
+
+#include <string.h>
+
+#define CALL_MEMORY_LIMIT (256 * MIB)
+
+enum { SUMMARY_CHARS = 300 };
+
+static void emit_phase(struct turn *turn, const char *name, const char *phase, const char *summary)
+{
+    size_t size = strlen(summary);
+    size_t shown = text_prefix_size(summary, size, SUMMARY_CHARS);
+    if (shown < size)
+        summary = arena_printf(turn->request->arena, "%.*s...", (int)shown, summary);
+    turn_emit(turn, "tool",
+              js_object("name", js_string(name), "phase", js_string(phase), "summary",
+                        summary != NULL ? js_string(summary) : NULL, NULL));
+}
+
+static void log_call(const struct turn *turn, const struct tablechat_call *call, bool succeeded,
+                     int64_t started)
+{
+    struct log_line line;
+    log_begin(&line, succeeded ? LOG_LEVEL_INFO : LOG_LEVEL_WARNING, "tool",
+              turn->request->job->id);
+    turn_log_caller(&line, turn->request->caller);
+    log_text(&line, "conversation", turn->conversation.id.data);
+    /* A name that is no tool's is the model's own text. */
+    log_text(&line, "tool", call->tool != NULL ? call->tool->definition.name : "(unknown)");
+    log_number(&line, "rows", (int64_t)call->rows);
+    log_number(&line, "ms", clock_ms() - started);
+    if (!succeeded)
+        log_error(&line, call->err);
+    log_end(&line);
+}
+
+bool tool_call_run(struct turn *turn, const struct llm_call *request, struct llm_result *result_out,
+                   struct error *err)
+{
+    const struct data_access access = chat_access(turn->request, FOR_MODEL);
+    const char *input = js_text(request->input);
+    struct error fault;
+    struct tablechat_call call = { .arena = input != NULL ? arena_new(CALL_MEMORY_LIMIT) : NULL,
+                                   .config = turn->request->chat->config,
+                                   .access = &access,
+                                   .input = request->input,
+                                   .err = &fault };
+    if (call.arena == NULL)
+        return fail_memory(err);
+
+    int64_t started = clock_ms();
+    emit_phase(turn, request->name, "call", input);
+    bool succeeded = toolset_find(&turn->prompt.toolset, request->name, &call.tool, &fault) &&
+                     call.tool->connector->run(&call);
+    log_call(turn, &call, succeeded, started);
+    turn->outcome->rows += call.rows;
+
+    const char *text = arena_strdup(turn->request->arena, succeeded ? call.result : fault.message);
+    const char *summary =
+        succeeded ? call.summary : arena_printf(call.arena, "Failed: %s", fault.message);
+    emit_phase(turn, request->name, "result", summary != NULL ? summary : "Failed");
+    arena_free(call.arena);
+    *result_out =
+        (struct llm_result){ .call_id = request->id, .text = text, .is_error = !succeeded };
+    return text != NULL ? job_check(turn->request->job, err) : fail_memory(err);
+}

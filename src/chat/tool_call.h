@@ -1,0 +1,12 @@
+/* Runs one of the model's tool calls as the caller. For this folder alone. */
+#ifndef CHAT_TOOL_CALL_H
+#define CHAT_TOOL_CALL_H
+
+#include "chat/turn_state.h"
+
+/* Emits the call's events and logs it. A fault of the tool becomes an error result for the model;
+ * this fails only when the turn cannot go on. The request's arena owns the result. */
+MUST_CHECK bool tool_call_run(struct turn *turn, const struct llm_call *request,
+                              struct llm_result *result_out, struct error *err);
+
+#endif

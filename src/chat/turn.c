@@ -1,0 +1,220 @@
+#include "chat/turn.h"
+
+#include "chat/tool_call.h"
+#include "chat/turn_state.h"
+#include "data/value_json.h"
+#include "data/view.h"
+
+#include <string.h>
+
+void turn_emit(struct turn *turn, const char *event, struct json_object *data)
+{
+    if (data == NULL) {
+        turn->lost_event = true;
+        return;
+    }
+    turn->sink.emit(turn->sink.context, event, data);
+    json_object_put(data);
+}
+
+static bool check_claims(const struct turn *turn, struct error *err)
+{
+    const struct data_access access = chat_access(turn->request, FOR_MODEL);
+    const struct toolset *toolset = &turn->prompt.toolset;
+    for (size_t i = 0; i < toolset->count; i++)
+        if (!view_check_claims(&access, toolset->tools[i].table, turn->request->arena, err))
+            return false;
+    return true;
+}
+
+/* Every reason to refuse comes before the question is stored. */
+static bool accept_question(struct turn *turn, const char *conversation_id, const char *question,
+                            struct error *err)
+{
+    const struct chat_request *request = turn->request;
+    if (text_is_blank(question))
+        return fail(err, ERROR_INVALID_REQUEST, "The question is blank.");
+    if (!store_find(request, conversation_id, &turn->conversation, err) ||
+        !prompt_build(request, &turn->prompt, err) || !check_claims(turn, err))
+        return false;
+    size_t room = prompt_room(&turn->prompt, &request->chat->config->model);
+    size_t size = strlen(question);
+    if (size > room)
+        return fail(err, ERROR_TOO_LARGE,
+                    "The question is too long for the model, which has room for %zu bytes.", room);
+    /* Half of what is left is kept for the results of tools. */
+    return guard_take(request, &turn->conversation, &turn->guard, err) &&
+           history_load(request, &turn->conversation, question, (room - size) / 2, &turn->history,
+                        err) &&
+           store_add_question(request, &turn->conversation, question, &turn->question_id, err);
+}
+
+static void emit_delta(void *turn, const char *text)
+{
+    turn_emit(turn, "delta", js_object("text", js_string(text), NULL));
+}
+
+static bool ask_model(struct turn *turn, struct llm_reply **reply_out, struct error *err)
+{
+    const struct chat_request *request = turn->request;
+    const struct llm_request asking = { .system = turn->prompt.system,
+                                        .tools = turn->prompt.definitions,
+                                        .tool_count = turn->prompt.toolset.count,
+                                        .messages = turn->history.messages,
+                                        .message_count = turn->history.count,
+                                        .on_text = emit_delta,
+                                        .context = turn };
+    struct llm_reply *reply = arena_alloc(request->arena, sizeof *reply);
+    if (reply == NULL)
+        return fail_memory(err);
+    if (!llm_complete(request->chat->llm, request->job, &asking, request->arena, reply, err))
+        return false;
+    struct llm_usage *total = &turn->outcome->usage;
+    total->input_tokens += reply->usage.input_tokens;
+    total->output_tokens += reply->usage.output_tokens;
+    total->cache_read_tokens += reply->usage.cache_read_tokens;
+    total->cache_write_tokens += reply->usage.cache_write_tokens;
+    *reply_out = reply;
+    return true;
+}
+
+/* Appends the model's turn, and then the results of all its calls as one message. */
+static bool answer_calls(struct turn *turn, const struct llm_reply *reply, struct error *err)
+{
+    struct arena *arena = turn->request->arena;
+    const struct llm_message spoken = { .role = LLM_ASSISTANT, .reply = reply };
+    if (!history_add(&turn->history, arena, spoken, err))
+        return false;
+    if (reply->call_count == 0)
+        return true;
+    struct llm_result *results = arena_array(arena, reply->call_count, sizeof *results);
+    if (results == NULL)
+        return fail_memory(err);
+    for (size_t i = 0; i < reply->call_count; i++)
+        if (!tool_call_run(turn, &reply->calls[i], &results[i], err))
+            return false;
+    const struct llm_message answered = { .role = LLM_USER,
+                                          .results = results,
+                                          .result_count = reply->call_count };
+    return history_add(&turn->history, arena, answered, err);
+}
+
+static bool run_tool_loop(struct turn *turn, struct llm_reply **last_out, struct error *err)
+{
+    int cap = turn->request->chat->config->chat.max_tool_iterations;
+    for (int iteration = 1;; iteration++) {
+        if (!ask_model(turn, last_out, err))
+            return false;
+        const struct llm_reply *reply = *last_out;
+        if (reply->stop == LLM_STOP_COMPLETE || reply->stop == LLM_STOP_TRUNCATED)
+            return true;
+        if (reply->stop == LLM_STOP_REFUSED) {
+            turn->refusal_category = reply->refusal_category;
+            return fail(err, ERROR_REFUSAL, "The model declined to answer.");
+        }
+        if (iteration >= cap)
+            return fail(err, ERROR_TOOL_LOOP_LIMIT,
+                        "The model had no answer after %d turns. Try a narrower question.", cap);
+        if (!answer_calls(turn, reply, err))
+            return false;
+    }
+}
+
+static struct json_object *usage_to_json(const struct llm_usage *usage)
+{
+    return js_object("inputTokens", js_int(usage->input_tokens), "outputTokens",
+                     js_int(usage->output_tokens), "cacheReadTokens",
+                     js_int(usage->cache_read_tokens), "cacheWriteTokens",
+                     js_int(usage->cache_write_tokens), NULL);
+}
+
+static struct json_object *with_warning(struct json_object *warnings, const char *code,
+                                        const char *message)
+{
+    return js_append(warnings,
+                     js_object("code", js_string(code), "message", js_string(message), NULL));
+}
+
+static struct json_object *warnings_to_json(const struct turn *turn, bool answer_cut)
+{
+    struct json_object *warnings = json_object_new_array();
+    if (turn->history.trimmed)
+        warnings = with_warning(warnings, "history-trimmed",
+                                "The model did not see the start of this conversation.");
+    if (answer_cut)
+        warnings = with_warning(warnings, "answer-cut",
+                                "This answer is too long to store, so only its start was saved.");
+    return warnings;
+}
+
+static bool store_answer(struct turn *turn, const struct llm_reply *reply,
+                         struct json_object **done_out, struct error *err)
+{
+    struct db_value id;
+    bool cut;
+    if (turn->lost_event)
+        return fail_memory(err);
+    if (!job_check(turn->request->job, err) ||
+        !store_add_reply(turn->request, &turn->conversation, &turn->question_id, "assistant",
+                         reply->text, &id, &cut, err))
+        return false;
+    bool truncated = cut || reply->stop == LLM_STOP_TRUNCATED;
+    *done_out = js_object("assistantMessageId", value_to_json(&id), "stopReason",
+                          js_string(truncated ? "truncated" : "complete"), "usage",
+                          usage_to_json(&turn->outcome->usage), NULL);
+    if (cut || turn->history.trimmed)
+        *done_out = js_with(*done_out, "warnings", warnings_to_json(turn, cut));
+    return true;
+}
+
+static struct json_object *error_to_json(const struct turn *turn, const struct error *err)
+{
+    bool is_stream_code = err->code == ERROR_REFUSAL || err->code == ERROR_PROVIDER ||
+                          err->code == ERROR_TOOL_LOOP_LIMIT || err->code == ERROR_NOT_FOUND;
+    struct json_object *data =
+        js_object("code", js_string(error_name(is_stream_code ? err->code : ERROR_INTERNAL)),
+                  "message", js_string(err->message), NULL);
+    if (err->code == ERROR_REFUSAL)
+        return js_with(data, "refusalCategory", js_string(turn->refusal_category));
+    if (err->code == ERROR_PROVIDER)
+        return js_with(data, "retryable", js_bool(err->retryable));
+    return data;
+}
+
+bool turn_run(const struct chat_request *request, const char *conversation_id, const char *question,
+              struct event_sink sink, struct turn_outcome *outcome_out, struct error *err)
+{
+    struct turn turn = { .request = request, .sink = sink, .outcome = outcome_out };
+    *outcome_out = (struct turn_outcome){ 0 };
+    if (!accept_question(&turn, conversation_id, question, err)) {
+        guard_release(&turn.guard);
+        return false;
+    }
+    outcome_out->accepted = true;
+    turn_emit(&turn, "message-accepted",
+              js_object("userMessageId", value_to_json(&turn.question_id), "conversationId",
+                        value_to_json(&turn.conversation.id), NULL));
+
+    struct llm_reply *reply;
+    struct json_object *done = NULL;
+    bool answered = run_tool_loop(&turn, &reply, err) && store_answer(&turn, reply, &done, err);
+    /* A client may ask again the moment that it sees the last event. */
+    guard_release(&turn.guard);
+    turn_emit(&turn, answered ? "done" : "error", answered ? done : error_to_json(&turn, err));
+    return answered;
+}
+
+void turn_log_caller(struct log_line *line, const struct caller *caller)
+{
+    log_text(line, "user", caller->user);
+    log_text(line, "tenant", caller->tenant);
+}
+
+void turn_log_outcome(struct log_line *line, const struct turn_outcome *outcome)
+{
+    log_number(line, "rows", (int64_t)outcome->rows);
+    log_number(line, "input-tokens", outcome->usage.input_tokens);
+    log_number(line, "output-tokens", outcome->usage.output_tokens);
+    log_number(line, "cache-read-tokens", outcome->usage.cache_read_tokens);
+    log_number(line, "cache-write-tokens", outcome->usage.cache_write_tokens);
+}

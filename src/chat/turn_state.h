@@ -1,0 +1,26 @@
+/* A turn under way. For this folder alone. */
+#ifndef CHAT_TURN_STATE_H
+#define CHAT_TURN_STATE_H
+
+#include "chat/guard.h"
+#include "chat/history.h"
+#include "chat/prompt.h"
+#include "chat/turn.h"
+
+struct turn {
+    const struct chat_request *request;
+    struct event_sink sink;
+    struct turn_outcome *outcome;
+    struct conversation conversation;
+    struct db_value question_id;
+    struct guard guard;
+    struct prompt prompt;
+    struct history history;
+    const char *refusal_category;
+    bool lost_event; /* there was no memory for one, so the answer as shown has a gap */
+};
+
+/* Takes `data`, which may be NULL for lack of memory. */
+void turn_emit(struct turn *turn, const char *event, struct json_object *data);
+
+#endif
