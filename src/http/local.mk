@@ -1,0 +1,14 @@
+libtablechat_a_SOURCES += \
+	src/http/auth.c src/http/auth.h \
+	src/http/conversations.c \
+	src/http/gateway.c src/http/gateway.h \
+	src/http/handlers.h \
+	src/http/page.c \
+	src/http/request.c src/http/request.h \
+	src/http/responder.c src/http/responder.h \
+	src/http/response.c src/http/response.h \
+	src/http/routes.c src/http/routes.h \
+	src/http/sse.c src/http/sse.h \
+	src/http/status.c \
+	src/http/stop.c src/http/stop.h \
+	src/http/worker.c src/http/worker.h

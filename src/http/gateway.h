@@ -1,0 +1,27 @@
+/* One request's connection to the web server, over FastCGI or plain CGI. One thread at a time. */
+#ifndef HTTP_GATEWAY_H
+#define HTTP_GATEWAY_H
+
+#include "base/first.h"
+
+#include <fcgiapp.h>
+#include <poll.h>
+
+/* Zeroed, it is the process's own environment and standard streams. */
+struct gateway {
+    FCGX_Request *fastcgi;
+};
+
+/* A CGI variable, borrowed for the request; NULL if it is absent or empty. */
+const char *gateway_variable(const struct gateway *gateway, const char *name);
+
+/* Reads some of the body. 0 at its end, and after an error. */
+size_t gateway_read(const struct gateway *gateway, char *bytes, size_t size);
+
+/* Sends at once. False when the web server has stopped listening. */
+MUST_CHECK bool gateway_send(const struct gateway *gateway, const char *bytes, size_t size);
+
+/* What to poll, once the body has been read, to learn that the web server has hung up. */
+struct pollfd gateway_hangup(const struct gateway *gateway);
+
+#endif

@@ -1,0 +1,25 @@
+/* What each route does, once routes.c has checked its preconditions. A handler that fails before
+ * its response has begun leaves the reply to its caller. */
+#ifndef HTTP_HANDLERS_H
+#define HTTP_HANDLERS_H
+
+#include "http/response.h"
+
+/* conversations.c */
+bool handle_list_conversations(struct request *request, struct error *err);
+bool handle_create_conversation(struct request *request, struct error *err);
+bool handle_rename_conversation(struct request *request, struct error *err);
+bool handle_delete_conversation(struct request *request, struct error *err);
+bool handle_list_messages(struct request *request, struct error *err);
+bool handle_question(struct request *request, struct error *err);
+
+/* page.c */
+bool handle_bare_mount(struct request *request, struct error *err);
+bool handle_page(struct request *request, struct error *err);
+bool handle_asset(struct request *request, struct error *err);
+
+/* status.c */
+bool handle_health(struct request *request, struct error *err);
+bool handle_session(struct request *request, struct error *err);
+
+#endif

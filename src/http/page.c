@@ -1,0 +1,63 @@
+/* The page and its files. */
+#include "http/handlers.h"
+
+#include "web/assets.h"
+
+#include <string.h>
+
+static const char content_policy[] =
+    "default-src 'none'; script-src 'self'; style-src 'self'; img-src 'self'; connect-src 'self'; "
+    "base-uri 'none'; form-action 'none'; frame-ancestors 'none'";
+
+static bool send_asset(struct request *request, const char *name, struct error *err)
+{
+    const struct web_asset *asset = web_find_asset(name);
+    if (asset == NULL)
+        return fail(err, ERROR_NOT_FOUND, "There is nothing at this address.");
+    const char *tag = arena_printf(request->chat.arena, "\"%s\"", asset->version);
+    if (tag == NULL)
+        return fail_memory(err);
+    response_header(request, "Content-Security-Policy", content_policy);
+    response_header(request, "Referrer-Policy", "same-origin");
+    response_header(request, "Cache-Control", "no-cache");
+    response_header(request, "ETag", tag);
+    const char *cached = request_variable(request, "HTTP_IF_NONE_MATCH");
+    if (cached != NULL && strstr(cached, tag) != NULL)
+        response_send(request, 304, NULL, NULL, 0);
+    else
+        response_send(request, 200, asset->content_type, asset->bytes, asset->size);
+    return true;
+}
+
+bool handle_page(struct request *request, struct error *err)
+{
+    return send_asset(request, "index.html", err);
+}
+
+bool handle_asset(struct request *request, struct error *err)
+{
+    return send_asset(request, request->parameters[0], err);
+}
+
+/* The page's links are relative, so they need the slash. So is this one, which no proxy's prefix
+ * can then break and no client can aim at another site. */
+bool handle_bare_mount(struct request *request, struct error *err)
+{
+    const char *url = request_variable(request, "REQUEST_URI");
+    struct buf location = { .arena = request->chat.arena };
+    buf_add(&location, "./");
+    for (; url != NULL && *url != '\0' && *url != '?'; url++) {
+        if (*url == '/')
+            buf_truncate(&location, strlen("./"));
+        else if (*url > ' ' && *url <= '~' && *url != '\\')
+            buf_add_char(&location, *url);
+        else
+            buf_printf(&location, "%%%02X", (unsigned char)*url);
+    }
+    buf_add_char(&location, '/');
+    if (location.failed)
+        return fail_memory(err);
+    response_header(request, "Location", location.bytes);
+    response_send(request, 308, NULL, NULL, 0);
+    return true;
+}

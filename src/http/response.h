@@ -1,0 +1,29 @@
+/* Writes a request's one response. Header values must hold no control character. */
+#ifndef HTTP_RESPONSE_H
+#define HTTP_RESPONSE_H
+
+#include "http/request.h"
+
+/* Adds a header to the response that has yet to begin, if it fits in request->headers. */
+void response_header(struct request *request, const char *name, const char *value);
+
+/* Sends the head of a response whose body follows in pieces. Unless a Cache-Control header was
+ * added, nothing may be cached. False when the web server has hung up. */
+MUST_CHECK bool response_begin(struct request *request, int status, const char *content_type);
+
+/* A whole response; `content_type` is NULL for one with no body. If the client has gone there is
+ * nobody to tell, so that is no failure. */
+void response_send(struct request *request, int status, const char *content_type, const void *bytes,
+                   size_t size);
+
+/* Takes `body`, which may be NULL for lack of memory; only then does it fail. */
+MUST_CHECK bool response_json(struct request *request, int status, struct json_object *body,
+                              struct error *err);
+
+/* Sends {code, message} with the code's status. It works without memory. */
+void response_error(struct request *request, const struct error *err);
+
+/* Sends 503 with no word of the cause. */
+void response_unavailable(struct request *request);
+
+#endif

@@ -1,0 +1,115 @@
+#include "http/sse.h"
+
+#include "base/clock.h"
+#include "base/file.h"
+#include "base/thread.h"
+#include "http/response.h"
+#include "http/stop.h"
+
+#include <string.h>
+#include <unistd.h>
+
+enum { CANCEL_REPEAT_MS = 100, OPENING_COMMENT_WIDTH = 100 };
+
+static int64_t heartbeat_ms(const struct sse *stream)
+{
+    return (int64_t)stream->request->app->config->chat.heartbeat * 1000;
+}
+
+/* Call with the mutex held. */
+static bool send_bytes(struct sse *stream, const char *bytes, size_t size)
+{
+    stream->next_heartbeat = clock_ms() + heartbeat_ms(stream);
+    return gateway_send(stream->request->gateway, bytes, size);
+}
+
+static bool begin(struct sse *stream)
+{
+    stream->begun = true;
+    /* nginx buffers without the header, and Apache's deflate filter without the comment. */
+    response_header(stream->request, "X-Accel-Buffering", "no");
+    buf_printf(&stream->frame, ":%*s\n\n", OPENING_COMMENT_WIDTH, "");
+    return response_begin(stream->request, 200, "text/event-stream");
+}
+
+static void emit(void *context, const char *event, struct json_object *data)
+{
+    struct sse *stream = context;
+    const char *text = js_text(data);
+    pthread_mutex_lock(&stream->mutex);
+    buf_truncate(&stream->frame, 0);
+    bool sent = (stream->begun || begin(stream)) && text != NULL;
+    if (sent)
+        buf_printf(&stream->frame, "event: %s\ndata: %s\n\n", event, text);
+    sent = sent && !stream->frame.failed &&
+           send_bytes(stream, stream->frame.bytes, stream->frame.size);
+    stream->ended = strcmp(event, "done") == 0 || strcmp(event, "error") == 0;
+    pthread_mutex_unlock(&stream->mutex);
+    if (!sent)
+        job_cancel(stream->request->chat.job, JOB_CLIENT_GONE);
+}
+
+/* Sends a heartbeat if one is due. False when that shows that the client has gone. */
+static bool beat(struct sse *stream, int64_t *next_out)
+{
+    static const char heartbeat[] = ": heartbeat\n\n";
+    bool alive = true;
+    pthread_mutex_lock(&stream->mutex);
+    if (!stream->begun || stream->ended)
+        stream->next_heartbeat = clock_ms() + heartbeat_ms(stream);
+    else if (clock_ms() >= stream->next_heartbeat)
+        alive = send_bytes(stream, heartbeat, strlen(heartbeat));
+    *next_out = stream->next_heartbeat;
+    pthread_mutex_unlock(&stream->mutex);
+    return alive;
+}
+
+static void *watch(void *argument)
+{
+    enum { CLOSING, HANGUP, STOP };
+    struct sse *stream = argument;
+    struct pollfd watched[] = { [CLOSING] = { .fd = stream->closing[0], .events = POLLIN },
+                                [HANGUP] = gateway_hangup(stream->request->gateway),
+                                [STOP] = stop_signal() };
+    int64_t next_heartbeat;
+    while (watched[HANGUP].revents == 0 && watched[STOP].revents == 0 &&
+           beat(stream, &next_heartbeat)) {
+        if (poll(watched, COUNT_OF(watched), clock_ms_until(next_heartbeat)) > 0 &&
+            watched[CLOSING].revents != 0)
+            return NULL;
+    }
+    bool stopping = watched[STOP].revents != 0 && watched[HANGUP].revents == 0;
+    do
+        job_cancel(stream->request->chat.job, stopping ? JOB_SHUTDOWN : JOB_CLIENT_GONE);
+    while (poll(&watched[CLOSING], 1, CANCEL_REPEAT_MS) <= 0);
+    return NULL;
+}
+
+bool sse_open(struct sse *stream, struct request *request, struct error *err)
+{
+    *stream = (struct sse){ .request = request, .frame = { .arena = request->chat.arena } };
+    if (pthread_mutex_init(&stream->mutex, NULL) != 0)
+        return fail_memory(err);
+    if (file_pipe(stream->closing)) {
+        if (thread_start(&stream->watcher, watch, stream))
+            return true;
+        close(stream->closing[0]);
+        close(stream->closing[1]);
+    }
+    pthread_mutex_destroy(&stream->mutex);
+    return fail(err, ERROR_UNAVAILABLE,
+                "The server is out of threads or files. Try again shortly.");
+}
+
+struct event_sink sse_sink(struct sse *stream)
+{
+    return (struct event_sink){ emit, stream };
+}
+
+void sse_close(struct sse *stream)
+{
+    close(stream->closing[1]);
+    pthread_join(stream->watcher, NULL);
+    close(stream->closing[0]);
+    pthread_mutex_destroy(&stream->mutex);
+}
