@@ -4,6 +4,7 @@ libtablechat_a_SOURCES += \
 	src/base/clock.c src/base/clock.h \
 	src/base/crypto.c src/base/crypto.h \
 	src/base/error.c src/base/error.h \
+	src/base/fetch.c src/base/fetch.h \
 	src/base/file.c src/base/file.h \
 	src/base/first.h \
 	src/base/job.c src/base/job.h \

@@ -38,8 +38,9 @@ struct llm_message {
     size_t result_count;
 };
 
-/* The first and last messages are the user's. Within a tool loop the system text and tools stay
- * the same and messages are only appended, because thinking blocks are bound to that prefix. */
+/* The first message is the user's, and so is the last unless it is a paused reply. Within a tool
+ * loop the system text and tools stay the same and messages are only appended, because thinking
+ * blocks are bound to that prefix. */
 struct llm_request {
     const char *system;
     const struct llm_tool *tools;
@@ -74,7 +75,7 @@ struct llm_reply {
     size_t call_count;
     const char *refusal_category; /* or NULL */
     struct llm_usage usage;
-    struct json_object *replay; /* the provider's own form of this turn */
+    struct json_object *replay; /* the provider's own form of this turn, which it may change */
 };
 
 /* Borrows the settings, and the arena owns the model. It makes no request, and needs no key yet.

@@ -1,0 +1,8 @@
+libtablechat_a_SOURCES += \
+	src/llm/anthropic.c src/llm/anthropic.h \
+	src/llm/anthropic_request.c \
+	src/llm/anthropic_stream.c \
+	src/llm/attempt.c src/llm/attempt.h \
+	src/llm/fault.c src/llm/fault.h \
+	src/llm/llm.c src/llm/llm.h \
+	src/llm/sse_reader.c src/llm/sse_reader.h

@@ -122,6 +122,7 @@ export async function* turnEvents(turn, body, signer) {
   for (const [index, block] of blocks.entries()) yield* blockEvents(block, index, reply);
   if (typeof turn.fault === 'object') yield event('error', { error: turn.fault });
   if (turn.fault) return;
+  if (turn.stop === 'pause_turn') reply.pause();
   yield event('message_delta', {
     delta: ending(turn, blocks),
     usage: { output_tokens: usage.output_tokens },

@@ -244,7 +244,8 @@ function checkToolPairs(turns) {
   }
 }
 
-function checkMessages({ messages }, traits) {
+function checkMessages(body, traits, isPaused) {
+  const { messages } = body;
   checkList(messages, 'messages', checkMessage);
   ensure(messages.length > 0, 'messages: at least one message is required');
   ensure(messages.length <= 100_000, 'messages: at most 100000 messages are permitted');
@@ -257,11 +258,8 @@ function checkMessages({ messages }, traits) {
     );
   });
   checkToolPairs(turns);
-  // A turn that paused in one of the service's own tools is sent back as the last message.
-  const { role, blocks } = turns.at(-1);
-  const paused = blocks.some(({ type }) => type === 'server_tool_use');
   ensure(
-    role !== 'assistant' || paused || traits.generation < 4.6,
+    turns.at(-1).role !== 'assistant' || traits.generation < 4.6 || isPaused(body),
     'This model does not support assistant message prefill',
   );
 }
@@ -320,7 +318,7 @@ function checkSize(raw, limit) {
   ensure(tokens <= limit, `prompt is too long: ${tokens} tokens > ${limit} maximum`);
 }
 
-export function checkBody(request, contextTokens) {
+export function checkBody(request, { contextTokens, isPaused }) {
   const { body } = request;
   checkKeys(body, '', ['model', 'max_tokens', 'messages'], BODY_KEYS);
   const traits = traitsOf(body.model);
@@ -329,7 +327,7 @@ export function checkBody(request, contextTokens) {
   checkThinking(body, traits);
   checkTools(body, traits);
   checkBlocks(blocksOf(body.system || []), 'system', 'system');
-  checkMessages(body, traits);
+  checkMessages(body, traits, isPaused);
   checkCacheMarks(body);
   checkSize(request.raw, contextTokens ?? (traits.generation < 4.6 ? 200_000 : 1_000_000));
 }

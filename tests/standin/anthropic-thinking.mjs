@@ -48,6 +48,7 @@ function allBlocks({ messages }) {
 export class Signer {
   #issued = new Map(); // signature -> { thinking, prefix, previous, reply }
   #replyOfCall = new Map(); // tool id -> the signatures of the reply that made the call
+  #pauses = new Set(); // the prefixes at which a reply paused
 
   // Follows one reply to `body`: add() each ordinary block, and sign() each thinking one.
   begin(body) {
@@ -63,6 +64,7 @@ export class Signer {
         prefix.add('assistant', block);
         if (block.type === 'tool_use') this.#replyOfCall.set(block.id, reply);
       },
+      pause: () => this.#pauses.add(prefix.digest()),
       sign: (thinking) => {
         const digest = prefix.digest();
         const signature = digest + randomBytes(2400).toString('base64');
@@ -72,6 +74,13 @@ export class Signer {
         return signature;
       },
     };
+  }
+
+  // A reply that paused is the only one that may be sent back as the last message.
+  isPaused(body) {
+    const prefix = new Prefix(body);
+    for (const { role, block } of allBlocks(body)) prefix.add(role, block);
+    return this.#pauses.has(prefix.digest());
   }
 
   // Once a client is told that its blocks are unbound, it is right to leave them out.

@@ -94,7 +94,7 @@ function parseBody(bytes) {
   ensure(isUtf8(bytes), 'The request body is not valid UTF-8');
   try {
     return JSON.parse(bytes.toString(), (key, value) => {
-      if (typeof value === 'string' && !value.isWellFormed()) throw new Error('lone surrogate');
+      if (typeof value === 'string' && /\p{Cs}/u.test(value)) throw new Error('lone surrogate');
       return value;
     });
   } catch (error) {
@@ -190,7 +190,7 @@ export async function startModel({ tls, contextTokens } = {}) {
     requests.push(request);
     checkHead(incoming, apiKey);
     request.body = parseBody(bytes);
-    checkBody(request, contextTokens);
+    checkBody(request, { contextTokens, isPaused: (body) => signer.isPaused(body) });
     signer.check(request.body);
     Object.assign(request, summarise(request.body));
 

@@ -1,0 +1,153 @@
+#include "llm/attempt.h"
+
+#include "llm/sse_reader.h"
+
+#include <string.h>
+
+struct receiver {
+    const struct llm_exchange *exchange;
+    struct sse_reader reader;
+    bool finished;
+    struct error *err;
+};
+
+static enum fetch_flow deliver(struct receiver *receiver)
+{
+    const struct llm_exchange *exchange = receiver->exchange;
+    const struct buf *data = &receiver->reader.data;
+    if (text_is_clean(data->bytes, data->size))
+        return exchange->on_event(exchange->context, data->bytes, data->size, receiver->err);
+
+    struct arena *arena = arena_new(16 * SSE_MAX_EVENT);
+    const char *repaired = arena != NULL ? text_repair(arena, data->bytes, data->size) : NULL;
+    enum fetch_flow flow = FETCH_ABORT;
+    if (repaired != NULL)
+        flow = exchange->on_event(exchange->context, repaired, strlen(repaired), receiver->err);
+    else
+        (void)fail_memory(receiver->err);
+    arena_free(arena);
+    return flow;
+}
+
+static enum fetch_flow receive(void *context, const char *bytes, size_t size)
+{
+    struct receiver *receiver = context;
+    const char *end = bytes + size;
+    enum fetch_flow flow = FETCH_MORE;
+    while (flow == FETCH_MORE) {
+        switch (sse_read(&receiver->reader, &bytes, end)) {
+        case SSE_EVENT:
+            flow = deliver(receiver);
+            break;
+        case SSE_PENDING:
+            return FETCH_MORE;
+        case SSE_TOO_LARGE:
+            llm_fault_set(receiver->err, LLM_FAULT_ANSWER_TOO_LARGE, "an event is over its limit");
+            return FETCH_ABORT;
+        case SSE_NO_MEMORY:
+            (void)fail_memory(receiver->err);
+            return FETCH_ABORT;
+        }
+    }
+    receiver->finished = flow == FETCH_ENOUGH;
+    return flow;
+}
+
+static int64_t wait_asked_for(const struct fetch_response *response)
+{
+    int64_t ms;
+    if (text_to_int64(fetch_header(response, "retry-after-ms"), &ms) && ms >= 0)
+        return ms;
+    return fetch_retry_after_ms(response);
+}
+
+static bool fail_status(struct llm_attempt *attempt, const struct llm_exchange *exchange,
+                        const struct fetch_response *response, struct error *err)
+{
+    const char *text = buf_text(&response->error_body);
+    struct json_object *body;
+    if (!js_parse_object(attempt->scratch, "The body", text, response->error_body.size, &body, err))
+        body = NULL;
+    llm_fault_set(err, exchange->on_error(exchange->context, response->status, body), "");
+    error_detail(err, "HTTP %d %s", response->status, text);
+
+    const char *advice = fetch_header(response, "x-should-retry");
+    if (strcmp(advice, "true") == 0 || strcmp(advice, "false") == 0)
+        err->retryable = advice[0] == 't';
+    attempt->retry_after_ms = wait_asked_for(response);
+    return false;
+}
+
+static bool fail_early_end(const struct fetch_response *response, struct error *err)
+{
+    const char *type = fetch_header(response, "content-type");
+    if (text_starts_with(type, "text/event-stream"))
+        return llm_fail(err, LLM_FAULT_CUT, "the stream ended before its last event");
+    llm_fault_set(err, LLM_FAULT_WRONG_ADDRESS, "");
+    error_detail(err, "HTTP %d with content type \"%s\"", response->status, type);
+    return false;
+}
+
+static bool check_outcome(const struct fetch_response *response, struct error *err)
+{
+    switch (response->outcome) {
+    case FETCH_ANSWERED:
+        return true;
+    case FETCH_UNREACHABLE:
+        return llm_fail(err, LLM_FAULT_UNREACHABLE, response->cause);
+    case FETCH_UNTRUSTED:
+        return llm_fail(err, LLM_FAULT_UNTRUSTED, response->cause);
+    case FETCH_SILENT:
+        return llm_fail(err, LLM_FAULT_TIMED_OUT, "silent for as long as timeout allows");
+    case FETCH_CUT:
+        return llm_fail(err, LLM_FAULT_CUT, response->cause);
+    case FETCH_TOO_LARGE:
+        return llm_fail(err, LLM_FAULT_ANSWER_TOO_LARGE, "the response is over its limit");
+    case FETCH_ABORTED:
+        break; /* receive() has said why */
+    }
+    return false;
+}
+
+bool llm_attempt_exchange(struct llm_attempt *attempt, const struct llm_exchange *exchange,
+                          struct error *err)
+{
+    struct arena *scratch = attempt->scratch;
+    struct receiver receiver = {
+        .exchange = exchange,
+        .reader = { .line.arena = scratch, .data.arena = scratch },
+        .err = err,
+    };
+    struct fetch_request request = {
+        .url = arena_printf(scratch, "%s%s", attempt->settings->base_url, exchange->path),
+        .headers = exchange->headers,
+        .body = js_print(scratch, exchange->body),
+        .timeout = attempt->settings->timeout,
+        .size_limit = LLM_MAX_STREAM,
+        .on_body = receive,
+        .context = &receiver,
+    };
+    if (request.url == NULL || request.body == NULL)
+        return fail_memory(err);
+    if (strlen(request.body) > LLM_MAX_REQUEST)
+        return llm_fail(err, LLM_FAULT_PROMPT_TOO_LONG, "the request is over its limit");
+
+    struct fetch_response response;
+    if (!fetch_post(attempt->pool, attempt->job, &request, scratch, &response, err) ||
+        !check_outcome(&response, err))
+        return false;
+    if (response.status / 100 != 2)
+        return fail_status(attempt, exchange, &response, err);
+    return receiver.finished || fail_early_end(&response, err);
+}
+
+bool llm_attempt_say(struct llm_attempt *attempt, const char *text, struct error *err)
+{
+    if (text[0] == '\0')
+        return true;
+    buf_add(&attempt->text, text);
+    if (attempt->text.failed)
+        return fail_memory(err);
+    attempt->request->on_text(attempt->request->context, text);
+    return true;
+}

@@ -1,0 +1,57 @@
+/* What a provider implements, and what all providers share: one try at one turn of the model.
+ * llm.c decides whether to try again. */
+#ifndef LLM_ATTEMPT_H
+#define LLM_ATTEMPT_H
+
+#include "base/fetch.h"
+#include "llm/fault.h"
+#include "llm/llm.h"
+
+#define LLM_MAX_REQUEST (30 * MIB)
+#define LLM_MAX_STREAM (64 * MIB)
+#define LLM_MAX_REPLY (2 * MIB) /* text, thinking and calls together */
+
+struct llm_attempt {
+    const struct config_model *settings;
+    struct fetch_pool *pool;
+    struct job *job;
+    const struct llm_request *request;
+    struct arena *scratch; /* freed when the attempt ends */
+    struct buf text;       /* what the caller has been given */
+
+    /* After a failure: */
+    int64_t retry_after_ms; /* the wait that the service asked for, or -1 */
+    bool mended;            /* the provider has removed the cause, so a new try is free */
+};
+
+struct llm_provider {
+    const char *name;
+
+    /* As llm_complete(), but once, and leaving `text` in the reply to the caller. */
+    bool (*complete)(struct llm_attempt *attempt, struct arena *arena, struct llm_reply *reply_out,
+                     struct error *err);
+};
+
+/* A request that is answered with server-sent events. */
+struct llm_exchange {
+    const char *path; /* below base-url */
+    struct strings headers;
+    struct json_object *body;
+
+    /* Gets each event's data as valid UTF-8. It returns FETCH_ENOUGH for the last event, and sets
+     * `err` with FETCH_ABORT. */
+    enum fetch_flow (*on_event)(void *context, const char *data, size_t size, struct error *err);
+
+    /* Says what an error response means. `body` is NULL unless it is a JSON object. */
+    enum llm_fault (*on_error)(void *context, int status, struct json_object *body);
+    void *context;
+};
+
+/* Takes the body, which may be NULL for lack of memory. Succeeds only if the last event came. */
+MUST_CHECK bool llm_attempt_exchange(struct llm_attempt *attempt,
+                                     const struct llm_exchange *exchange, struct error *err);
+
+/* Passes a piece of the answer to the caller. `text` is valid UTF-8. */
+MUST_CHECK bool llm_attempt_say(struct llm_attempt *attempt, const char *text, struct error *err);
+
+#endif
