@@ -1,0 +1,66 @@
+/* What every table has: visibility and descriptions, and keys that mean nothing alone. */
+#include "schema/steps.h"
+
+#include <string.h>
+
+static const struct dependency {
+    enum metadata_key key, needs;
+} dependencies[] = {
+    { KEY_CHAT_TITLE, KEY_CHAT_CONVERSATIONS },
+    { KEY_CHAT_ROLE, KEY_CHAT_MESSAGES },
+    { KEY_CHAT_CONTENT, KEY_CHAT_MESSAGES },
+    { KEY_CHAT_CONVERSATION_FK, KEY_CHAT_MESSAGES },
+    { KEY_CHAT_CREATED_AT, KEY_CHAT_MESSAGES },
+    { KEY_CHAT_TOOL_DESCRIPTION, KEY_CHAT_CONNECTOR },
+    { KEY_CHAT_NAME, KEY_CHAT_CONNECTOR },
+    { KEY_POLICY_ROW_SCOPE_EXEMPT_ROLES, KEY_POLICY_ROW_SCOPE },
+};
+
+/* One message for each missing key, however many depend on it. */
+static void check_needed(const struct draft *draft, enum metadata_key needed)
+{
+    struct build *build = draft->source->build;
+    const char *strays = NULL;
+    for (size_t i = 0; i < COUNT_OF(dependencies); i++) {
+        if (dependencies[i].needs != needed || !draft_has(draft, dependencies[i].key))
+            continue;
+        const char *name = metadata_key_name(dependencies[i].key);
+        strays = strays == NULL ? name : build_text(build, "%s, %s", strays, name);
+    }
+    if (strays == NULL)
+        return;
+    report_table(draft, "%s: no effect without %s; add that key, or remove what depends on it",
+                 strays, metadata_key_name(needed));
+    build->lost[needed] = true;
+}
+
+static bool is_hidden(const struct settings *settings)
+{
+    const char *visibility = settings_value(settings, KEY_VISIBILITY);
+    return visibility != NULL && strcmp(visibility, "hidden") == 0;
+}
+
+void common_keys_read(struct draft *draft)
+{
+    draft->table.hidden = is_hidden(&draft->settings);
+    draft->table.description = draft_value(draft, KEY_DESCRIPTION);
+    for (size_t i = 0; i < draft->table.column_count; i++) {
+        draft->columns[i].hidden = is_hidden(&draft->column_settings[i]);
+        draft->columns[i].description = settings_value(&draft->column_settings[i], KEY_DESCRIPTION);
+    }
+    for (enum metadata_key key = 0; key < KEY_COUNT; key++)
+        if (!draft_may_have(draft, key))
+            check_needed(draft, key);
+}
+
+void common_keys_require_published(const struct draft *draft, enum metadata_key key)
+{
+    if (draft->table.hidden)
+        report_key(draft, key,
+                   "cannot be on a hidden table; set visibility = visible on the table, or keep "
+                   "this key off it");
+    if (draft->is_history_target)
+        report_key(draft, key,
+                   "cannot be on a table that a history-table key names; point history-table at a "
+                   "table of its own, or keep this key off it");
+}

@@ -1,0 +1,76 @@
+/* The tables that the model gets tools for. */
+#include "schema/steps.h"
+
+#include "schema/names.h"
+
+#include <string.h>
+
+static const struct token {
+    const char *name;
+    unsigned kind; /* 0 for a connector that this version lacks */
+} known_tokens[] = {
+    { "explore", CONNECTOR_EXPLORE },
+    { "media", 0 },
+    { "plan", 0 },
+    { "query", 0 },
+};
+
+static const struct token *find_token(const char *name)
+{
+    for (size_t i = 0; i < COUNT_OF(known_tokens); i++)
+        if (strcmp(known_tokens[i].name, name) == 0)
+            return &known_tokens[i];
+    return NULL;
+}
+
+static const char *suggest_token(struct build *build, const char *name)
+{
+    struct text_nearest nearest = { .typed = name };
+    for (size_t i = 0; i < COUNT_OF(known_tokens); i++)
+        if (known_tokens[i].kind != 0)
+            text_nearest_offer(&nearest, known_tokens[i].name);
+    return name_suggest(build, &nearest, "write explore");
+}
+
+void connectors_check_tokens(const struct source *source, const struct rule *rule,
+                             struct strings tokens)
+{
+    for (size_t i = 0; i < tokens.count; i++) {
+        const char *name = tokens.items[i];
+        const struct token *token = find_token(name);
+        if (token == NULL)
+            report_at(source, rule->origin, "chat-connector: unknown connector \"%s\"; %s", name,
+                      suggest_token(source->build, name));
+        else if (token->kind == 0)
+            report_at(source, rule->origin,
+                      "chat-connector: \"%s\" is not supported by this version; remove it, or "
+                      "write explore",
+                      name);
+    }
+}
+
+static bool has_visible_column(const struct table *table)
+{
+    for (size_t i = 0; i < table->column_count; i++)
+        if (!table->columns[i].hidden)
+            return true;
+    return false;
+}
+
+void connectors_read(struct draft *draft)
+{
+    struct strings tokens = draft_values(draft, KEY_CHAT_CONNECTOR);
+    if (tokens.count == 0)
+        return;
+    for (size_t i = 0; i < tokens.count; i++) {
+        const struct token *token = find_token(tokens.items[i]);
+        draft->table.connectors |= token != NULL ? token->kind : 0;
+    }
+    draft->table.tool_description = draft_value(draft, KEY_CHAT_TOOL_DESCRIPTION);
+
+    common_keys_require_published(draft, KEY_CHAT_CONNECTOR);
+    if (!has_visible_column(&draft->table) && !draft->lost[KEY_VISIBILITY])
+        report_key(draft, KEY_CHAT_CONNECTOR,
+                   "the table has no visible column; set visibility = visible on one, or keep "
+                   "this key off the table");
+}

@@ -1,0 +1,134 @@
+/* Leaks that no one table shows: a forgotten tenant key, and stored answers that someone other
+ * than their asker could read. An answer holds whatever its asker was allowed to see. */
+#include "schema/steps.h"
+
+#include <string.h>
+
+static bool is_connector(const struct draft *draft)
+{
+    return draft_has(draft, KEY_CHAT_CONNECTOR);
+}
+
+static bool is_scoped_to(const struct draft *draft, const char *claim)
+{
+    const char *own = draft->table.row_scope.claim;
+    return own != NULL && strcmp(own, claim) == 0;
+}
+
+static bool may_be_scoped_to(const struct draft *draft, const char *claim)
+{
+    return is_scoped_to(draft, claim) || draft->lost[KEY_POLICY_ROW_SCOPE];
+}
+
+static bool has_tenant_rule(const struct draft *draft)
+{
+    return draft_has(draft, KEY_TENANT_FILTER) || is_scoped_to(draft, "tenant_id");
+}
+
+static bool has_row_rule(const struct draft *draft)
+{
+    return draft->table.row_scope.claim != NULL;
+}
+
+/* The first connector table that passes the test, or takes its scope from a table that does. */
+static const struct draft *find_connector(const struct build *build,
+                                          bool (*test)(const struct draft *))
+{
+    for (size_t i = 0; i < build->named_count; i++) {
+        const struct draft *draft = is_connector(build->named[i]) ? build->named[i] : NULL;
+        for (; draft != NULL; draft = draft->tenant_parent)
+            if (test(draft))
+                return build->named[i];
+    }
+    return NULL;
+}
+
+static bool may_have_tenant_key(const struct draft *draft)
+{
+    return draft_may_have(draft, KEY_TENANT_FILTER) || draft_may_have(draft, KEY_TENANT_VIA) ||
+           draft_may_have(draft, KEY_TENANT_SHARED);
+}
+
+static bool lacks_tenant_key(const struct draft *draft)
+{
+    return is_connector(draft) && !may_have_tenant_key(draft) && !has_tenant_rule(draft);
+}
+
+/* No role lifts a tenant key, but an exempt role lifts a row scope. */
+static bool keeps_tenants_apart(const struct draft *draft)
+{
+    if (may_have_tenant_key(draft)) /* chat_pair_read() refuses the keys that would not do */
+        return true;
+    return (may_be_scoped_to(draft, "user_id") || may_be_scoped_to(draft, "tenant_id")) &&
+           draft->table.row_scope.exempt_roles.count == 0;
+}
+
+/* True if it reported the messages table. */
+static bool check_exposed_messages(const struct build *build)
+{
+    const struct draft *conversations = build->conversations, *messages = build->messages;
+    if (conversations == NULL || messages == NULL || !is_connector(messages) ||
+        draft_may_have(messages, KEY_TENANT_VIA) || draft_has(messages, KEY_TENANT_SHARED))
+        return false;
+    const char *claim = conversations->table.row_scope.claim;
+    const char *victim = NULL;
+    if (claim != NULL && !may_be_scoped_to(messages, claim) &&
+        !(is_scoped_to(conversations, "tenant_id") && has_tenant_rule(messages)))
+        victim = "owner";
+    else if (has_tenant_rule(conversations) && !keeps_tenants_apart(messages))
+        victim = "tenant";
+    if (victim == NULL)
+        return false;
+    const struct column *fk = build->chat.conversation_fk;
+    report_key(messages, KEY_CHAT_CONNECTOR,
+               "the model could show one %s's messages to another; scope the table by "
+               "tenant-via = %s%s, or give it the scope keys of \"%s\"",
+               victim, fk != NULL ? fk->db->name : "its conversation column",
+               draft_has(messages, KEY_TENANT_FILTER) ? " in place of tenant-filter" : "",
+               draft_title(conversations));
+    return true;
+}
+
+static void check_tenant_keys(const struct build *build, const struct draft *scoped,
+                              const struct draft *reported)
+{
+    for (size_t i = 0; i < build->named_count; i++) {
+        const struct draft *draft = build->named[i];
+        if (draft != reported && lacks_tenant_key(draft))
+            report_key(draft, KEY_CHAT_CONNECTOR,
+                       "table %s is tenant-scoped, so this one must say whose its rows are; set "
+                       "tenant-filter or tenant-via, or tenant-shared = enabled if every tenant "
+                       "may read it",
+                       draft_place(scoped));
+    }
+}
+
+static void check_conversations(const struct build *build, const struct draft *tenant_scoped)
+{
+    const struct draft *conversations = build->conversations;
+    const struct draft *row_scoped = find_connector(build, has_row_rule);
+    if (row_scoped != NULL && !may_be_scoped_to(conversations, "user_id") &&
+        !build->config->chat.shared_conversations)
+        report_key(conversations, KEY_CHAT_CONVERSATIONS,
+                   "a policy-row-scope limits table %s, but colleagues could read each other's "
+                   "stored answers; set policy-row-scope = 'COLUMN = {user_id}' here, or "
+                   "chat { shared-conversations = true }",
+                   draft_place(row_scoped));
+    else if (tenant_scoped != NULL && !keeps_tenants_apart(conversations) &&
+             !lacks_tenant_key(conversations)) /* check_tenant_keys() reports that */
+        report_key(conversations, KEY_CHAT_CONVERSATIONS,
+                   "table %s is tenant-scoped, but one tenant could read another's stored "
+                   "answers; set tenant-filter here, or policy-row-scope = 'COLUMN = {user_id}' "
+                   "with no exempt roles",
+                   draft_place(tenant_scoped));
+}
+
+void isolation_check(struct build *build)
+{
+    const struct draft *reported = check_exposed_messages(build) ? build->messages : NULL;
+    const struct draft *tenant_scoped = find_connector(build, has_tenant_rule);
+    if (tenant_scoped != NULL)
+        check_tenant_keys(build, tenant_scoped, reported);
+    if (build->conversations != NULL)
+        check_conversations(build, tenant_scoped);
+}
