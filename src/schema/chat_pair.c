@@ -98,15 +98,6 @@ static void fill(struct filling *filling, enum metadata_key key, const struct co
                    column->db->name);
 }
 
-static void require_visible(const struct draft *draft, enum metadata_key key,
-                            const struct column *column)
-{
-    if (column->hidden)
-        report_key(draft, key,
-                   "column \"%s\" is hidden, but the chat shows it; set visibility = visible on it",
-                   column->db->name);
-}
-
 static const struct column *read_primary_key(struct filling *filling)
 {
     const struct draft *draft = filling->draft;
@@ -130,7 +121,6 @@ static const struct column *read_primary_key(struct filling *filling)
         return NULL;
     }
     filling->uses[key.columns[0]] = "the primary key";
-    require_visible(draft, filling->opt_in, column);
     return column;
 }
 
@@ -201,10 +191,8 @@ static const struct column *map_column(struct filling *filling, enum metadata_ke
         return NULL;
     }
     const struct column *column = column_of_key(draft, key);
-    if (column != NULL) {
+    if (column != NULL)
         fill(filling, key, column);
-        require_visible(draft, key, column);
-    }
     return column;
 }
 
