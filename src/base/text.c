@@ -168,6 +168,11 @@ bool text_starts_with(const char *text, const char *prefix)
     return strncmp(text, prefix, strlen(prefix)) == 0;
 }
 
+const char *text_plural(size_t count)
+{
+    return count == 1 ? "" : "s";
+}
+
 bool text_to_int64(const char *text, int64_t *number_out)
 {
     const char *digits = text + (text[0] == '-');

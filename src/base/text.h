@@ -39,6 +39,9 @@ bool text_same_nocase(const char *a, const char *b);
 
 bool text_starts_with(const char *text, const char *prefix);
 
+/* The ending of a regular noun after `count`. */
+const char *text_plural(size_t count);
+
 /* Reads a decimal integer in its one canonical form: no space, plus sign or leading zero. */
 MUST_CHECK bool text_to_int64(const char *text, int64_t *number_out);
 

@@ -4,6 +4,8 @@
 
 #include "app/app.h"
 
+#include <stdio.h>
+
 enum exit_status { EXIT_DONE = 0, EXIT_REFUSED = 1, EXIT_USAGE = 2 };
 
 /* The command line, already checked against the subcommand's row in main.c. */
@@ -23,6 +25,9 @@ enum exit_status command_check(const struct invocation *invocation);
 enum exit_status command_init(const struct invocation *invocation);
 enum exit_status command_serve(const struct invocation *invocation);
 enum exit_status command_tools(const struct invocation *invocation);
+
+/* Prints UTF-8 from outside, with each control character that a terminal would obey replaced. */
+void command_print(FILE *file, const char *text);
 
 /* Prints "tablechat: " and a line on standard error, and returns EXIT_REFUSED. */
 enum exit_status command_refuse(const char *format, ...) PRINTF_LIKE(1, 2);

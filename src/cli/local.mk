@@ -1,0 +1,7 @@
+bin_PROGRAMS += tablechat
+tablechat_SOURCES = \
+	src/cli/ask.c \
+	src/cli/check.c \
+	src/cli/command.c src/cli/command.h \
+	src/cli/main.c \
+	src/cli/tools.c

@@ -23,14 +23,15 @@ static const char *write_note(const struct tablechat_call *call, const struct lo
                    caps->explore_payload_char_cap);
     else if (dropped)
         buf_printf(&note,
-                   "Truncated to %zu rows by the cap of %d characters; more rows match. "
+                   "Truncated to %zu row%s by the cap of %d characters; more rows match. "
                    "Ask for fewer columns, or continue with offset %zu. ",
-                   shown, caps->explore_payload_char_cap, next);
+                   shown, text_plural(shown), caps->explore_payload_char_cap, next);
     else if (more)
         buf_printf(&note,
-                   "Truncated at the %s of %zu rows; more rows match. "
+                   "Truncated at the %s of %zu row%s; more rows match. "
                    "Narrow the filters, or continue with offset %zu. ",
-                   shown == (size_t)caps->explore_row_cap ? "cap" : "limit", shown, next);
+                   shown == (size_t)caps->explore_row_cap ? "cap" : "limit", shown,
+                   text_plural(shown), next);
     if (note.size > 0)
         buf_truncate(&note, note.size - 1);
     return buf_text(&note);
@@ -72,7 +73,7 @@ bool lookup_set_result(struct tablechat_call *call, const struct lookup *lookup,
         drop_rows(rows, chars - cap);
     }
     call->summary =
-        arena_printf(call->arena, "%zu row%s%s%s", call->rows, call->rows == 1 ? "" : "s",
+        arena_printf(call->arena, "%zu row%s%s%s", call->rows, text_plural(call->rows),
                      dropped || more ? ", truncated: more match" : "",
                      lookup->doubts.size > 0 ? "; a date was taken as its midnight" : "");
     return call->summary != NULL || fail_memory(call->err);

@@ -1,0 +1,34 @@
+/* The responder. It takes no arguments, because Apache fills them from the query string. */
+#include "base/first.h"
+
+#include "http/stop.h"
+#include "http/worker.h"
+
+#include <stdio.h>
+#include <stdlib.h>
+#include <time.h>
+
+int main(void)
+{
+    bool is_cgi = FCGX_IsCGI();
+    if (is_cgi && getenv("REQUEST_METHOD") == NULL) {
+        fputs("tablechat.fcgi is run by a web server. To try it out, use `tablechat serve`.\n",
+              stderr);
+        return 2;
+    }
+    tzset();
+    struct responder *responder = stop_install() ? responder_new(is_cgi) : NULL;
+    if (responder == NULL) {
+        perror("tablechat.fcgi");
+        return EXIT_FAILURE;
+    }
+    bool served = true;
+    if (is_cgi)
+        responder_answer(responder, &(struct gateway){ 0 });
+    else
+        served = worker_run(responder);
+    responder_free(responder);
+    if (!served)
+        fputs("tablechat.fcgi: could not start a thread\n", stderr);
+    return served ? EXIT_SUCCESS : EXIT_FAILURE;
+}

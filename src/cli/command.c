@@ -1,0 +1,66 @@
+#include "cli/command.h"
+
+void command_print(FILE *file, const char *text)
+{
+    for (const unsigned char *c = (const unsigned char *)text; *c != '\0'; c++) {
+        bool is_c1 = c[0] == 0xC2 && c[1] >= 0x80 && c[1] < 0xA0;
+        if (is_c1 || *c == 0x7F || (*c < ' ' && *c != '\n' && *c != '\t'))
+            fputc('?', file);
+        else
+            fputc(*c, file);
+        c += is_c1;
+    }
+}
+
+enum exit_status command_refuse(const char *format, ...)
+{
+    va_list args;
+    va_start(args, format);
+    fputs("tablechat: ", stderr);
+    vfprintf(stderr, format, args);
+    fputc('\n', stderr);
+    va_end(args);
+    return EXIT_REFUSED;
+}
+
+enum exit_status command_report(const struct error *err)
+{
+    const char *details[] = { err->detail, err->data_detail };
+    fputs("tablechat: ", stderr);
+    command_print(stderr, err->message);
+    for (size_t i = 0; i < COUNT_OF(details); i++) {
+        if (details[i][0] != '\0') {
+            fputs("\n  ", stderr);
+            command_print(stderr, details[i]);
+        }
+    }
+    fputc('\n', stderr);
+    return EXIT_REFUSED;
+}
+
+const struct app *command_load(const struct invocation *invocation, unsigned app_flags)
+{
+    struct problems problems = { .arena = invocation->arena };
+    const struct app *app =
+        app_load(invocation->arena, invocation->job, invocation->config_path, app_flags, &problems);
+    for (const struct problem *each = problems.first; each != NULL; each = each->next) {
+        fputs(each->is_warning ? "warning: " : "error: ", stderr);
+        command_print(stderr, each->text);
+        fputc('\n', stderr);
+    }
+    if (app == NULL && problems.first == NULL)
+        command_refuse("ran out of memory while loading the configuration");
+    return app;
+}
+
+bool command_caller(const struct invocation *invocation, const struct app *app,
+                    struct caller *caller_out)
+{
+    if (invocation->user != NULL && config_find_user(app->config, invocation->user) == NULL) {
+        command_refuse("there is no user \"%s\" in the auth section of %s", invocation->user,
+                       app->config->path);
+        return false;
+    }
+    *caller_out = app_caller(app, invocation->user != NULL ? invocation->user : "local");
+    return true;
+}
