@@ -1,0 +1,15 @@
+libtablechat_a_SOURCES += \
+	src/config/bind.c src/config/bind.h \
+	src/config/config.c src/config/config.h \
+	src/config/keys.h \
+	src/config/loader.c src/config/loader.h \
+	src/config/outline.c src/config/outline.h \
+	src/config/rule.h \
+	src/config/rule_string.c src/config/rule_string.h \
+	src/config/rules.c src/config/rules.h \
+	src/config/settings.c src/config/settings.h \
+	src/config/source.c src/config/source.h \
+	src/config/token.c src/config/token.h \
+	src/config/tree.c src/config/tree.h \
+	src/config/unsupported.c src/config/unsupported.h \
+	src/config/values.c src/config/values.h

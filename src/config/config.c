@@ -1,0 +1,160 @@
+#include "config/config.h"
+
+#include "base/crypto.h"
+#include "config/bind.h"
+#include "config/rules.h"
+#include "config/tree.h"
+#include "config/values.h"
+
+#include <errno.h>
+#include <libgen.h>
+#include <stdlib.h>
+#include <string.h>
+
+#define SCRATCH_LIMIT (256 * MIB)
+#define KEY_VARIABLE "ANTHROPIC_API_KEY"
+
+const char *config_locate(const char *named)
+{
+    if (named != NULL)
+        return named;
+    const char *from_environment = getenv("TABLECHAT_CONFIG");
+    if (from_environment != NULL && *from_environment != '\0')
+        return from_environment;
+    return SYSCONFDIR "/tablechat.conf";
+}
+
+const struct config_user *config_find_user(const struct config *config, const char *name)
+{
+    for (size_t i = 0; i < config->auth.user_count; i++)
+        if (strcmp(config->auth.users[i].name, name) == 0)
+            return &config->auth.users[i];
+    return NULL;
+}
+
+/* Only the folder is resolved, so a link to the file keeps its paths beside the link. */
+static bool locate_folder(struct loader *loader, const char *path, struct config *config)
+{
+    char *for_folder = loader_need(loader, arena_strdup(loader->scratch, path));
+    char *for_name = loader_need(loader, arena_strdup(loader->scratch, path));
+    if (for_folder == NULL || for_name == NULL)
+        return false;
+    char *folder = realpath(dirname(for_folder), NULL);
+    if (folder == NULL) {
+        problems_add(loader->problems,
+                     "%s: could not read the configuration: %s; check the path and its permissions",
+                     path, strerror(errno));
+        return false;
+    }
+    config->folder = loader_need(loader, arena_strdup(loader->arena, folder));
+    config->path =
+        loader_need(loader, arena_printf(loader->arena, "%s/%s", folder[1] != '\0' ? folder : "",
+                                         basename(for_name)));
+    free(folder);
+    loader->folder = config->folder;
+    return !loader->failed;
+}
+
+static void take_key_from_environment(struct loader *loader, const struct node *root,
+                                      struct config_model *model)
+{
+    const char *text = getenv(KEY_VARIABLE);
+    if (text == NULL || *text == '\0') {
+        model->api_key_missing = text_same_nocase(model->base_url, ANTHROPIC_URL);
+        return;
+    }
+    char *key = loader_need(loader, crypto_keep_secret(loader->arena, text, strlen(text)));
+    const char *fault = key != NULL ? value_check_header(key) : NULL;
+    if (fault != NULL)
+        loader_report(loader, root, 0, "model: the api-key in " KEY_VARIABLE " %s", fault);
+    else
+        model->api_key = key;
+}
+
+static void finish_model(struct loader *loader, const struct node *root, struct config_model *model)
+{
+    const struct node *section = node_child(root, "model");
+    if (node_child(section, "api-key") == NULL && node_child(section, "api-key-file") == NULL)
+        take_key_from_environment(loader, root, model);
+    if (section != NULL && model->max_tokens >= model->context_tokens)
+        loader_report(loader, section, section->line,
+                      "max-tokens (%d) leaves no room for a question in context-tokens (%d); lower "
+                      "the first or raise the second",
+                      model->max_tokens, model->context_tokens);
+}
+
+/* Keeps only the joins that are whole, as the others have no default to stand in. */
+static void finish_joins(struct loader *loader, const struct node *section,
+                         struct config_connection *connection)
+{
+    struct config_join *kept = NULL;
+    connection->join_count = 0;
+    for (const struct node *node = section->children; node != NULL; node = node->next) {
+        if (node->setting->opens != IN_JOIN || node->bound == NULL)
+            continue;
+        struct config_join *join = node->bound;
+        kept = kept != NULL ? kept : join;
+        if (join->from.count == 0 || join->to.count == 0)
+            continue;
+        if (join->from.count != join->to.count) {
+            loader_report(loader, node, node->line,
+                          "from has %zu columns and to has %zu; list as many on each side",
+                          join->from.count, join->to.count);
+            continue;
+        }
+        join->origin = loader_need(loader, arena_printf(loader->arena, "join \"%s\"", join->name));
+        kept[connection->join_count++] = *join;
+    }
+}
+
+/* False when there is a connection that nobody could open, or none at all. */
+static bool finish_connections(struct loader *loader, const struct node *root)
+{
+    size_t count = 0;
+    size_t usable = 0;
+    for (const struct node *node = root->children; node != NULL; node = node->next) {
+        if (node->setting->opens != IN_CONNECTION || node->bound == NULL)
+            continue;
+        struct config_connection *connection = node->bound;
+        rules_collect(loader, node, connection);
+        finish_joins(loader, node, connection);
+        count++;
+        usable += connection->odbc != NULL;
+    }
+    return count > 0 && usable == count;
+}
+
+static void finish_digest(struct loader *loader, struct config *config)
+{
+    char *digest = arena_alloc(loader->arena, CRYPTO_DIGEST_TEXT_SIZE);
+    bool ok = digest != NULL && !loader->digests.failed &&
+              crypto_digest(loader->digests.bytes, loader->digests.size, digest);
+    config->digest = loader_need(loader, ok ? digest : NULL);
+}
+
+static bool load(struct loader *loader, const char *path, struct config *config)
+{
+    if (!locate_folder(loader, path, config))
+        return false;
+    struct node root = { .file = config->path };
+    if (!tree_read(loader, &root))
+        return false;
+    bind_section(loader, &root, config);
+    finish_model(loader, &root, &config->model);
+    bool usable = finish_connections(loader, &root);
+    finish_digest(loader, config);
+    return usable && !loader->failed;
+}
+
+const struct config *config_load(struct arena *arena, const char *path, struct problems *problems)
+{
+    struct arena *scratch = arena_new(SCRATCH_LIMIT);
+    struct loader loader = {
+        .arena = arena, .scratch = scratch, .problems = problems, .digests = { .arena = scratch }
+    };
+    struct config *config =
+        loader_need(&loader, scratch != NULL ? arena_alloc(arena, sizeof *config) : NULL);
+    bool ok = config != NULL && load(&loader, path, config);
+    arena_free(scratch);
+    return ok ? config : NULL;
+}

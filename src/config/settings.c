@@ -1,0 +1,194 @@
+#include "config/settings.h"
+
+#include "config/config.h"
+#include "config/unsupported.h"
+#include "config/values.h"
+
+#include <assert.h>
+#include <string.h>
+#include <strings.h>
+
+#define TOP(field) .places = IN_TOP, .offset = offsetof(struct config, field)
+#define MODEL(field) .places = IN_MODEL, .offset = offsetof(struct config_model, field)
+#define AUTH(field) .places = IN_AUTH, .offset = offsetof(struct config_auth, field)
+#define USER(field) .places = IN_USER, .offset = offsetof(struct config_user, field)
+#define CHAT(field) .places = IN_CHAT, .offset = offsetof(struct config_chat, field)
+#define SQL(field) .places = IN_SQL, .offset = offsetof(struct config_sql, field)
+#define CONNECTION(field)                                                                          \
+    .places = IN_CONNECTION, .offset = offsetof(struct config_connection, field)
+#define JOIN(field) .places = IN_JOIN, .offset = offsetof(struct config_join, field)
+
+#define METADATA(where) .places = (where), .kind = SETTING_METADATA
+#define NUMBER(usual, low, high)                                                                   \
+    .kind = SETTING_NUMBER, .fallback = #usual, .min = (low), .max = (high)
+#define ENUM(names) .kind = SETTING_ENUM, .choices = (names)
+#define CHOICE(names) .kind = SETTING_CHOICE, .choices = (names)
+#define SECTION(inside) .kind = SETTING_SECTION, .opens = (inside)
+#define TITLED(inside) SECTION(inside), .is_titled = true
+#define ITEMS(type, owner, count)                                                                  \
+    .item_size = sizeof(struct type), .count_offset = offsetof(struct owner, count)
+
+static const char *const log_levels[] = { "debug", "info", "warning", "error", NULL };
+static const char *const providers[] = { "anthropic", NULL };
+static const char *const auth_modes[] = { "remote-user", "none", NULL };
+static const char *const dialects[] = { "sqlite",    "postgresql", "mariadb", "mysql",
+                                        "sqlserver", "generic",    NULL };
+static const char *const cardinalities[] = { "many-to-one", "one-to-many", "one-to-one",
+                                             "many-to-many", NULL };
+
+const struct setting settings[] = {
+    [KEY_VISIBILITY] = { "visibility", METADATA(IN_TABLE | IN_COLUMN) },
+    [KEY_DESCRIPTION] = { "description", METADATA(IN_TABLE | IN_COLUMN), .is_prose = true },
+    [KEY_CHAT_CONVERSATIONS] = { "chat-conversations", METADATA(IN_TABLE) },
+    [KEY_CHAT_TITLE] = { "chat-title", METADATA(IN_TABLE) },
+    [KEY_CHAT_MESSAGES] = { "chat-messages", METADATA(IN_TABLE) },
+    [KEY_CHAT_ROLE] = { "chat-role", METADATA(IN_TABLE) },
+    [KEY_CHAT_CONTENT] = { "chat-content", METADATA(IN_TABLE) },
+    [KEY_CHAT_CONVERSATION_FK] = { "chat-conversation-fk", METADATA(IN_TABLE) },
+    [KEY_CHAT_CREATED_AT] = { "chat-created-at", METADATA(IN_TABLE) },
+    [KEY_CHAT_CONNECTOR] = { "chat-connector", METADATA(IN_TABLE), .is_list = true },
+    [KEY_CHAT_TOOL_DESCRIPTION] = { "chat-tool-description", METADATA(IN_TABLE), .is_prose = true },
+    [KEY_CHAT_NAME] = { "chat-name", METADATA(IN_TABLE) },
+    [KEY_TENANT_FILTER] = { "tenant-filter", METADATA(IN_TABLE) },
+    [KEY_TENANT_VIA] = { "tenant-via", METADATA(IN_TABLE) },
+    [KEY_TENANT_SHARED] = { "tenant-shared", METADATA(IN_TABLE) },
+    [KEY_POLICY_ROW_SCOPE] = { "policy-row-scope", METADATA(IN_TABLE) },
+    [KEY_POLICY_ROW_SCOPE_EXEMPT_ROLES] = { "policy-row-scope-exempt-roles", METADATA(IN_TABLE),
+                                            .is_list = true },
+    [KEY_HISTORY_TABLE] = { "history-table", METADATA(IN_TABLE) },
+    [KEY_JOIN] = { "join", METADATA(IN_COLUMN) },
+
+    [KEY_COUNT] = { "include", .places = ~0U, .kind = SETTING_INCLUDE },
+
+    { "state-dir", TOP(state_dir), .kind = SETTING_PATH,
+      .fallback = LOCALSTATEDIR "/lib/tablechat" },
+    { "mount", TOP(mount), .check = value_check_mount },
+    { "log-file", TOP(log_file), .kind = SETTING_PATH },
+    { "log-level", TOP(log_level), ENUM(log_levels), .fallback = "info" },
+
+    { "model", TOP(model), SECTION(IN_MODEL) },
+    { "provider", MODEL(provider), CHOICE(providers), .fallback = "anthropic" },
+    { "name", MODEL(name), .fallback = "claude-opus-5-6" },
+    { "base-url", MODEL(base_url), .check = value_check_url, .fallback = ANTHROPIC_URL },
+    { "api-key", MODEL(api_key), .kind = SETTING_SECRET, .check = value_check_header },
+    { "api-version", MODEL(api_version), .check = value_check_header },
+    { "ca-file", MODEL(ca_file), .kind = SETTING_PATH, .check = value_check_readable },
+    { "max-tokens", MODEL(max_tokens), NUMBER(16000, 1, 1000000) },
+    { "context-tokens", MODEL(context_tokens), NUMBER(200000, 100, 100000000) },
+    { "timeout", MODEL(timeout), NUMBER(120, 1, 3600) },
+
+    { "auth", TOP(auth), SECTION(IN_AUTH) },
+    { "mode", AUTH(mode), ENUM(auth_modes), .required = "auth { mode = remote-user }" },
+    { "tenant-variable", AUTH(tenant_variable), .check = value_check_variable },
+    { "roles-variable", AUTH(roles_variable), .check = value_check_variable },
+    { "require-roles", AUTH(require_roles), .is_list = true },
+    { "allowed-origins", AUTH(allowed_origins), .is_list = true, .check = value_check_origin },
+
+    { "user", AUTH(users), TITLED(IN_USER), ITEMS(config_user, config_auth, user_count),
+      .title_keeps_case = true },
+    { "tenant", USER(tenant) },
+    { "roles", USER(roles), .is_list = true },
+
+    { "chat", TOP(chat), SECTION(IN_CHAT) },
+    { "system-prompt", CHAT(system_prompt), .is_prose = true },
+    { "history-limit", CHAT(history_limit), NUMBER(50, 1, 10000) },
+    { "max-tool-iterations", CHAT(max_tool_iterations), NUMBER(8, 1, 100) },
+    { "explore-row-cap", CHAT(explore_row_cap), NUMBER(50, 1, 10000) },
+    { "explore-payload-char-cap", CHAT(explore_payload_char_cap), NUMBER(20000, 100, 10000000) },
+    { "max-streams", CHAT(max_streams), NUMBER(32, 1, 10000) },
+    { "max-streams-per-user", CHAT(max_streams_per_user), NUMBER(8, 1, 10000) },
+    { "heartbeat", CHAT(heartbeat), NUMBER(10, 1, 3600) },
+    { "shared-conversations", CHAT(shared_conversations), .kind = SETTING_FLAG },
+
+    { "sql", TOP(sql), SECTION(IN_SQL) },
+    { "timeout", SQL(timeout), NUMBER(30, 1, 3600) },
+
+    { "connection", TOP(connections), TITLED(IN_CONNECTION),
+      ITEMS(config_connection, config, connection_count),
+      .required = "connection \"shop\" { odbc = \"DSN=shop\" }" },
+    { "odbc", CONNECTION(odbc), .kind = SETTING_SECRET, .required = "odbc = \"DSN=shop\"" },
+    { "description", CONNECTION(description), .is_prose = true },
+    { "dialect", CONNECTION(dialect), CHOICE(dialects) },
+    { "history-table", CONNECTION(history_table) },
+    { "pool-size", CONNECTION(pool_size), NUMBER(8, 1, 1000) },
+    { "metadata", METADATA(IN_CONNECTION), .is_list = true, .is_prose = true },
+    { "table", .places = IN_CONNECTION, TITLED(IN_TABLE) },
+    { "column", .places = IN_TABLE, TITLED(IN_COLUMN) },
+
+    { "join", CONNECTION(joins), TITLED(IN_JOIN),
+      ITEMS(config_join, config_connection, join_count) },
+    { "from", JOIN(from), .is_list = true, .check = value_check_column,
+      .required = "from = orders.customer_id" },
+    { "to", JOIN(to), .is_list = true, .check = value_check_column,
+      .required = "to = customers.id" },
+    { "cardinality", JOIN(cardinality), ENUM(cardinalities), .fallback = "many-to-one" },
+};
+const size_t setting_count = COUNT_OF(settings);
+
+static_assert(COUNT_OF(settings) <= SETTINGS_MAX, "raise SETTINGS_MAX");
+static_assert(sizeof(enum auth_mode) == sizeof(int), "SETTING_ENUM stores an int");
+
+const char *metadata_key_name(enum metadata_key key)
+{
+    return settings[key].name;
+}
+
+static bool is_file_form(const struct setting *setting, const char *name)
+{
+    size_t size = strlen(setting->name);
+    return strncasecmp(name, setting->name, size) == 0 && text_same_nocase(name + size, "-file");
+}
+
+const struct setting *setting_find(unsigned places, const char *name)
+{
+    for (const struct setting *row = settings; row < settings + setting_count; row++) {
+        if ((row->places & places) == 0)
+            continue;
+        if (text_same_nocase(row->name, name) ||
+            (row->kind == SETTING_SECRET && is_file_form(row, name)))
+            return row;
+    }
+    return NULL;
+}
+
+static const char *nearest_name(struct arena *arena, enum place place, const char *name)
+{
+    struct text_nearest nearest = { .typed = name };
+    for (const struct setting *row = settings; row < settings + setting_count; row++) {
+        if ((row->places & place) == 0)
+            continue;
+        text_nearest_offer(&nearest, row->name);
+        const char *file_form =
+            row->kind == SETTING_SECRET ? arena_printf(arena, "%s-file", row->name) : NULL;
+        if (file_form != NULL)
+            text_nearest_offer(&nearest, file_form);
+    }
+    return nearest.best;
+}
+
+static const char *explain_misplaced(struct arena *arena, const struct setting *setting)
+{
+    for (const struct setting *row = settings; row < settings + setting_count; row++)
+        if ((row->opens & setting->places) != 0)
+            return arena_printf(
+                arena, "%s does not belong here; it is a %s of %s { }, so move it there",
+                setting->name, setting->kind == SETTING_SECTION ? "section" : "key", row->name);
+    return arena_printf(arena,
+                        "%s does not belong here; move it out of every section, or add the } "
+                        "that is missing above it",
+                        setting->name);
+}
+
+const char *setting_explain_absence(struct arena *arena, enum place place, const char *name)
+{
+    if (unsupported_name(place, name))
+        return arena_printf(arena, "%s is not supported by this version; remove it", name);
+    const struct setting *elsewhere = setting_find(~0U, name);
+    if (elsewhere != NULL)
+        return explain_misplaced(arena, elsewhere);
+    const char *nearest = nearest_name(arena, place, name);
+    if (nearest != NULL)
+        return arena_printf(arena, "unknown key %s; did you mean %s?", name, nearest);
+    return arena_printf(arena, "unknown key %s; remove it, or find its name in %s", name,
+                        (place & (IN_TABLE | IN_COLUMN)) != 0 ? "tables.md" : "configuration.md");
+}

@@ -1,0 +1,60 @@
+#include "config/unsupported.h"
+
+#include "base/text.h"
+#include "config/settings.h"
+
+#include <string.h>
+#include <strings.h>
+
+static const struct {
+    enum place place;
+    const char *words;
+} names[] = {
+    { IN_TOP, "time-zone key plugin stitch slack" },
+    { IN_AUTH, "jwt-cookie jwt-secret jwt-secret-file jwt-public-key-file jwks-url issuer audience "
+               "tenant-claim roles-claim login-url" },
+    { IN_USER, "slack-id" },
+    { IN_CHAT, "plan-row-cap plan-confirmation-timeout media-vision-byte-cap daily-turn-cap" },
+    { IN_SQL, "approval row-cap export-row-cap" },
+    { IN_CONNECTION, "outbox-table metric synonym golden functions read-only-account" },
+    { IN_TABLE, "chat-artifacts chat-media-column chat-media-caption chat-media-vision "
+                "chat-plan-operations policy-actions policy-read-deny "
+                "policy-read-deny-exempt-roles policy-write-deny soft-delete history "
+                "history-columns emit-events" },
+    { IN_COLUMN, "encrypt key-ref mask unmask-role populate required min max min-length "
+                 "max-length pattern" },
+};
+
+static const struct {
+    const char *key, *words;
+} values[] = {
+    { "provider", "openai golden" },
+    { "mode", "jwt" },
+};
+
+static bool is_among(const char *word, const char *words)
+{
+    while (*words != '\0') {
+        size_t size = strcspn(words, " ");
+        if (strncasecmp(word, words, size) == 0 && word[size] == '\0')
+            return true;
+        words += size + (words[size] == ' ');
+    }
+    return false;
+}
+
+bool unsupported_name(unsigned places, const char *name)
+{
+    for (size_t i = 0; i < COUNT_OF(names); i++)
+        if ((names[i].place & places) != 0 && is_among(name, names[i].words))
+            return true;
+    return false;
+}
+
+bool unsupported_value(const char *key, const char *value)
+{
+    for (size_t i = 0; i < COUNT_OF(values); i++)
+        if (text_same_nocase(values[i].key, key) && is_among(value, values[i].words))
+            return true;
+    return false;
+}

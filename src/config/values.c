@@ -1,0 +1,133 @@
+#include "config/values.h"
+
+#include "base/text.h"
+
+#include <curl/curl.h>
+#include <string.h>
+#include <strings.h>
+#include <sys/stat.h>
+#include <unistd.h>
+
+static bool is_visible_ascii(const char *text)
+{
+    for (; *text != '\0'; text++)
+        if (*text <= ' ' || *text > '~')
+            return false;
+    return true;
+}
+
+static void drop_ending(char *text, const char *ending)
+{
+    size_t size = strlen(text);
+    size_t cut = strlen(ending);
+    for (; size >= cut && strcmp(text + size - cut, ending) == 0; size -= cut)
+        text[size - cut] = '\0';
+}
+
+static void lower_case(char *text, size_t size)
+{
+    for (size_t i = 0; i < size; i++)
+        if (text[i] >= 'A' && text[i] <= 'Z')
+            text[i] = (char)(text[i] - 'A' + 'a');
+}
+
+/* Where the host starts in a well-formed http or https URL, or NULL for any other text. */
+static char *find_host(char *text)
+{
+    size_t scheme_size = strcspn(text, ":");
+    lower_case(text, scheme_size);
+    if (!text_starts_with(text, "http://") && !text_starts_with(text, "https://"))
+        return NULL;
+    char *host = text + scheme_size + strlen("://");
+    CURLU *url = curl_url();
+    bool ok = url != NULL && is_visible_ascii(text) && *host != '/' &&
+              curl_url_set(url, CURLUPART_URL, text, 0) == CURLUE_OK;
+    curl_url_cleanup(url);
+    return ok ? host : NULL;
+}
+
+const char *value_check_url(char *text)
+{
+    drop_ending(text, "/");
+    char *host = find_host(text);
+    if (host == NULL || strpbrk(host, "?#") != NULL)
+        return "must be an http or https URL with no query, such as \"" ANTHROPIC_URL "\"";
+    return NULL;
+}
+
+const char *value_check_origin(char *text)
+{
+    drop_ending(text, "/");
+    char *host = find_host(text);
+    if (host == NULL || strpbrk(host, "/?#@*") != NULL)
+        return "must list origins with no path or wildcard, such as \"https://app.example.com\"";
+    /* Browsers send an origin in lower case, and without the scheme's own port. */
+    lower_case(host, strlen(host));
+    drop_ending(host, text_starts_with(text, "https:") ? ":443" : ":80");
+    return NULL;
+}
+
+const char *value_check_mount(char *text)
+{
+    if (text[0] != '/' || strpbrk(text, "?#") != NULL)
+        return "must be the path of a URL, such as \"/_chat\"";
+    drop_ending(text, "/");
+    return NULL;
+}
+
+const char *value_check_header(char *text)
+{
+    if (!is_visible_ascii(text))
+        return "holds a space, a control character or a character outside ASCII; copy it again "
+               "without that";
+    return NULL;
+}
+
+const char *value_check_readable(char *text)
+{
+    struct stat status;
+    if (stat(text, &status) != 0 || !S_ISREG(status.st_mode) || access(text, R_OK) != 0)
+        return "does not name a file that this user can read; check the path and its permissions";
+    return NULL;
+}
+
+const char *value_check_column(char *text)
+{
+    const char *dot = strrchr(text, '.');
+    if (dot == NULL || text[0] == '.' || dot[1] == '\0')
+        return "must name each column with its table, such as orders.customer_id";
+    return NULL;
+}
+
+bool variable_is_from_client(const char *name)
+{
+    static const char *const prefixes[] = { "HTTP_", "HTTP-", "REQUEST_", "SCRIPT_", "ORIG_" };
+    static const char *const names[] = {
+        "AUTH_TYPE",    "CONTENT_LENGTH",  "CONTENT_TYPE",    "DOCUMENT_URI",
+        "PATH_INFO",    "PATH_TRANSLATED", "QUERY_STRING",    "REDIRECT_URI",
+        "REDIRECT_URL", "REMOTE_HOST",     "REMOTE_IDENT",    "REMOTE_PORT",
+        "SERVER_NAME",  "SERVER_PORT",     "SERVER_PROTOCOL", "SSL_TLS_SNI",
+    };
+    /* Apache adds this prefix to every variable at each internal redirect. */
+    static const char redirect[] = "REDIRECT_";
+    for (;; name += sizeof redirect - 1) {
+        for (size_t i = 0; i < COUNT_OF(prefixes); i++)
+            if (strncasecmp(name, prefixes[i], strlen(prefixes[i])) == 0)
+                return true;
+        for (size_t i = 0; i < COUNT_OF(names); i++)
+            if (text_same_nocase(name, names[i]))
+                return true;
+        if (strncasecmp(name, redirect, sizeof redirect - 1) != 0)
+            return false;
+    }
+}
+
+const char *value_check_variable(char *text)
+{
+    if (!is_visible_ascii(text) || strpbrk(text, "=$%{}") != NULL)
+        return "must be the bare name of a CGI variable, such as AUTHENTICATE_OU";
+    if (variable_is_from_client(text))
+        return "names a variable that the client controls, as it does every HTTP_* one, so anyone "
+               "could forge it; name one that the web server's authentication sets";
+    return NULL;
+}

@@ -1,0 +1,20 @@
+/* The checks of values that have a form of their own. Each is a value_check: see settings.h. */
+#ifndef CONFIG_VALUES_H
+#define CONFIG_VALUES_H
+
+#include "config/settings.h"
+
+#define ANTHROPIC_URL "https://api.anthropic.com"
+
+value_check value_check_column;
+value_check value_check_header;
+value_check value_check_mount;
+value_check value_check_origin;
+value_check value_check_readable;
+value_check value_check_url;
+value_check value_check_variable;
+
+/* True for a CGI variable whose value whoever sends the request can choose. */
+bool variable_is_from_client(const char *name);
+
+#endif
