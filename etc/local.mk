@@ -1,3 +1,5 @@
+dist_sysconf_DATA = etc/tablechat.conf.sample
+
 sqldir = $(pkgdatadir)/sql
 dist_sql_DATA = \
 	etc/sql/chat-mysql.sql \
