@@ -4,7 +4,7 @@ pkglibexec_PROGRAMS =
 check_PROGRAMS =
 BUILT_SOURCES =
 CLEANFILES =
-EXTRA_DIST = .npmrc package.json package-lock.json
+EXTRA_DIST = bootstrap .npmrc package.json package-lock.json
 noinst_LIBRARIES = libtablechat.a
 libtablechat_a_SOURCES =
 nodist_libtablechat_a_SOURCES =
@@ -30,6 +30,13 @@ include src/app/local.mk
 include src/web/local.mk
 include src/http/local.mk
 include src/cli/local.mk
+include src/cli/setup.mk
 include cgi-bin/local.mk
 include etc/local.mk
 include tests/local.mk
+
+# For .ci/lint: the preprocessor's flags, one to a line.
+print-cppflags:
+	@printf '%s\n' $(DEFS) $(AM_CPPFLAGS) $(CPPFLAGS)
+
+.PHONY: print-cppflags

@@ -44,6 +44,8 @@ AC_DEFUN([TC_LIBRARY], [
 ])
 AC_SEARCH_LIBS([pthread_create], [pthread])
 AC_SEARCH_LIBS([clock_gettime], [rt])
+AC_SEARCH_LIBS([socket], [socket])
+AC_CHECK_HEADERS([sys/prctl.h])
 TC_LIBRARY([fcgi], [fcgiapp.h], [fcgi], [FCGX_Accept_r], [libfcgi-dev])
 TC_LIBRARY([libcurl], [curl/curl.h], [curl], [curl_multi_wakeup], [libcurl4-openssl-dev])
 TC_LIBRARY([json-c], [json-c/json.h], [json-c], [json_object_new_uint64], [libjson-c-dev])

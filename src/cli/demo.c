@@ -1,0 +1,77 @@
+#include "cli/demo.h"
+
+#include "base/file.h"
+#include "cli/setup.h"
+
+#include <errno.h>
+#include <sqlite3.h>
+#include <string.h>
+
+static const uint64_t seed = 20240229;
+
+/* One step of the SplitMix64 generator: every bit of the result depends on every bit of `x`. */
+static uint64_t scramble(uint64_t x)
+{
+    x += 0x9e3779b97f4a7c15U;
+    x = (x ^ (x >> 30)) * 0xbf58476d1ce4e5b9U;
+    x = (x ^ (x >> 27)) * 0x94d049bb133111ebU;
+    return x ^ (x >> 31);
+}
+
+/* The SQL function draw(N, KEY...), which shop-rows.sql describes. */
+static void draw(sqlite3_context *context, int count, sqlite3_value **arguments)
+{
+    sqlite3_int64 bound = count > 0 ? sqlite3_value_int64(arguments[0]) : 0;
+    if (bound <= 0) {
+        sqlite3_result_error(context, "draw() needs a positive bound", -1);
+        return;
+    }
+    uint64_t state = seed;
+    for (int i = 1; i < count; i++) {
+        const unsigned char *key = sqlite3_value_text(arguments[i]);
+        while (key != NULL && *key != '\0')
+            state = scramble(state ^ *key++);
+        state = scramble(state);
+    }
+    sqlite3_result_int64(context, (sqlite3_int64)(state % (uint64_t)bound));
+}
+
+static bool run_scripts(const char *path, const char *const *scripts, size_t count,
+                        struct error *err)
+{
+    sqlite3 *db = NULL;
+    int status = sqlite3_open_v2(path, &db, SQLITE_OPEN_READWRITE, NULL);
+    if (status == SQLITE_OK)
+        status = sqlite3_create_function(db, "draw", -1, SQLITE_UTF8, NULL, draw, NULL, NULL);
+    for (size_t i = 0; i < count && status == SQLITE_OK; i++)
+        status = sqlite3_exec(db, scripts[i], NULL, NULL, NULL);
+    if (status != SQLITE_OK)
+        error_set(err, ERROR_INTERNAL, "could not write %s: %s", path, sqlite3_errmsg(db));
+    sqlite3_close(db);
+    return status == SQLITE_OK;
+}
+
+bool demo_write_shop(const char *path, struct error *err)
+{
+    const char *const scripts[] = {
+        "PRAGMA foreign_keys = ON; BEGIN",
+        setup_text("shop-tables.sql"),
+        setup_text("shop-recipe.sql"),
+        setup_text("shop-rows.sql"),
+        "COMMIT",
+    };
+    return run_scripts(path, scripts, COUNT_OF(scripts), err);
+}
+
+bool demo_write_chat_store(const char *path, struct error *err)
+{
+    const char *script = setup_text("chat-sqlite.sql");
+    return run_scripts(path, &script, 1, err);
+}
+
+bool demo_write_config(const char *path, struct error *err)
+{
+    const char *text = setup_text("demo.conf");
+    return file_replace(path, text, strlen(text)) ||
+           fail(err, ERROR_INTERNAL, "could not write %s: %s", path, strerror(errno));
+}

@@ -1,0 +1,117 @@
+/* tablechat init DIR --demo: makes every file of a working set-up, or none. */
+#include "cli/command.h"
+
+#include "base/file.h"
+#include "cli/demo.h"
+
+#include <errno.h>
+#include <fcntl.h>
+#include <stdio.h>
+#include <stdlib.h>
+#include <string.h>
+#include <sys/stat.h>
+#include <unistd.h>
+
+/* The configuration comes last, so a folder that has one is complete. */
+static const struct part {
+    const char *name;
+    bool (*write)(const char *path, struct error *err);
+} parts[] = {
+    { "shop.db", demo_write_shop },
+    { "chat.db", demo_write_chat_store },
+    { "tablechat.conf", demo_write_config },
+};
+
+/* SQLite deletes a journal that it finds beside a new database, and one may hold someone's rows. */
+static bool check_absent(struct arena *arena, const char *path, struct error *err)
+{
+    static const char *const endings[] = { "", "-journal", "-wal", "-shm" };
+    for (size_t i = 0; i < COUNT_OF(endings); i++) {
+        struct stat status;
+        const char *name = arena_printf(arena, "%s%s", path, endings[i]);
+        if (name == NULL)
+            return fail_memory(err);
+        if (lstat(name, &status) == 0)
+            return fail(err, ERROR_INVALID_REQUEST,
+                        "%s already exists, and init overwrites nothing; name another folder",
+                        name);
+    }
+    return true;
+}
+
+static bool create_empty(const char *path, struct error *err)
+{
+    int fd = open(path, O_WRONLY | O_CREAT | O_EXCL | O_CLOEXEC, 0600);
+    if (fd < 0)
+        return fail(err, ERROR_INTERNAL, "could not create %s: %s", path, strerror(errno));
+    close(fd);
+    return true;
+}
+
+static bool write_parts(struct arena *arena, const char *folder, struct error *err)
+{
+    const char *paths[COUNT_OF(parts)];
+    for (size_t i = COUNT_OF(parts); i-- > 0;) {
+        paths[i] = arena_printf(arena, "%s/%s", folder, parts[i].name);
+        if (paths[i] == NULL)
+            return fail_memory(err);
+        if (!check_absent(arena, paths[i], err))
+            return false;
+    }
+    size_t created = 0;
+    bool ok = true;
+    while (ok && created < COUNT_OF(parts) && (ok = create_empty(paths[created], err))) {
+        ok = parts[created].write(paths[created], err);
+        created++;
+    }
+    while (!ok && created > 0)
+        unlink(paths[--created]);
+    return ok;
+}
+
+/* Prints `text` so that a shell reads it as part of one word. */
+static void print_for_shell(const char *text)
+{
+    static const char plain[] =
+        "abcdefghijklmnopqrstuvwxyzABCDEFGHIJKLMNOPQRSTUVWXYZ0123456789/._-";
+    if (text[strspn(text, plain)] == '\0') {
+        fputs(text, stdout);
+        return;
+    }
+    putchar('\'');
+    for (; *text != '\0'; text++) {
+        if (*text == '\'')
+            fputs("'\\''", stdout);
+        else
+            putchar(*text);
+    }
+    putchar('\'');
+}
+
+static void print_next_steps(const char *program, const char *folder)
+{
+    printf("Made the demo shop in %s. To chat with it, run:\n\n"
+           "  export ANTHROPIC_API_KEY=your-key\n  ",
+           folder);
+    print_for_shell(program);
+    fputs(" -c ", stdout);
+    print_for_shell(folder);
+    puts("/tablechat.conf serve\n\nAdd --user gardener to see the other tenant's rows");
+}
+
+enum exit_status command_init(const struct invocation *invocation)
+{
+    const char *named = invocation->operand;
+    if (!invocation->demo || *named == '\0') {
+        command_refuse("init needs a folder and --demo, as in: tablechat init demo --demo");
+        return EXIT_USAGE;
+    }
+    char *folder = file_make_folder(named) ? realpath(named, NULL) : NULL;
+    if (arena_own(invocation->arena, folder, free) == NULL)
+        return command_refuse("could not make the folder %s: %s", named, strerror(errno));
+    struct error err;
+    if (!write_parts(invocation->arena, folder, &err))
+        return command_report(&err);
+    print_next_steps(invocation->program, folder);
+    return EXIT_DONE;
+}

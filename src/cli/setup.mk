@@ -1,0 +1,24 @@
+# `init` and `serve`, and the files from etc/ that they carry.
+tablechat_SOURCES += \
+	src/cli/children.c src/cli/children.h \
+	src/cli/demo.c src/cli/demo.h \
+	src/cli/init.c \
+	src/cli/listener.c src/cli/listener.h \
+	src/cli/serve.c \
+	src/cli/setup.h
+nodist_tablechat_SOURCES = src/cli/setup_files.c
+
+setup_files = \
+	$(srcdir)/etc/demo/demo.conf \
+	$(srcdir)/etc/demo/shop-recipe.sql \
+	$(srcdir)/etc/demo/shop-rows.sql \
+	$(srcdir)/etc/demo/shop-tables.sql \
+	$(srcdir)/etc/serve/serve-lighttpd.conf \
+	$(srcdir)/etc/sql/chat-sqlite.sql
+
+src/cli/setup_files.c: $(embed) $(setup_files) $(srcdir)/src/cli/setup.mk
+	$(AM_V_GEN)$(MKDIR_P) src/cli && \
+	$(SHELL) $(embed) setup_files $(setup_files) >$@.tmp && mv $@.tmp $@
+
+EXTRA_DIST += $(setup_files)
+CLEANFILES += src/cli/setup_files.c src/cli/setup_files.c.tmp

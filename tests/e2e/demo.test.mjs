@@ -1,0 +1,319 @@
+// `tablechat init --demo` and `tablechat serve`, as a newcomer runs them.
+import assert from 'node:assert/strict';
+import { spawn } from 'node:child_process';
+import { once } from 'node:events';
+import * as fs from 'node:fs';
+import { createServer } from 'node:net';
+import { dirname, join } from 'node:path';
+import { describe, test } from 'node:test';
+
+import { startModel } from '../standin/anthropic.mjs';
+import { Client, assertRefused } from '../support/client.mjs';
+import { buildFolder, output, run, temporaryFolder, waitFor, within } from '../support/system.mjs';
+
+const tablechat = join(buildFolder, 'tablechat');
+const AWKWARD = `a 'b" $c\\;é?%41#`;
+
+/** Makes a demo in a folder whose name needs every kind of quoting. */
+async function makeDemo(env = process.env) {
+  const folder = join(fs.realpathSync(temporaryFolder('demo')), AWKWARD, 'shop');
+  const said = await output(tablechat, ['init', folder, '--demo'], { env });
+  const query = async (sql, file = 'shop.db') =>
+    JSON.parse((await output('sqlite3', ['-json', join(folder, file), sql])) || '[]');
+  const column = async (sql, file) => (await query(sql, file)).map((row) => Object.values(row)[0]);
+  return { folder, said, config: join(folder, 'tablechat.conf'), query, column };
+}
+
+const contents = (folder) =>
+  Object.fromEntries(fs.readdirSync(folder).map((n) => [n, fs.readFileSync(join(folder, n))]));
+
+/** A time zone in which it is about noon, so that no test runs across midnight. */
+const noon = { ...process.env, TZ: `NOON${new Date().getUTCHours() - 12}` };
+
+describe('init --demo', () => {
+  let made;
+  const shared = () => (made ??= makeDemo(noon));
+
+  test('makes private files that pass check, wherever the folder is moved', async () => {
+    const { folder, column } = await makeDemo();
+    const modes = fs.readdirSync(folder).map((n) => [n, fs.statSync(join(folder, n)).mode & 0o777]);
+    assert.deepEqual(Object.fromEntries(modes), {
+      'chat.db': 0o600,
+      'shop.db': 0o600,
+      'tablechat.conf': 0o600,
+    });
+    assert.deepEqual(await column('PRAGMA journal_mode', 'chat.db'), ['wal']);
+    fs.renameSync(folder, `${folder}2`);
+    const env = { ...process.env, ANTHROPIC_API_KEY: 'unused' };
+    const checked = await run(tablechat, ['-c', `${folder}2/tablechat.conf`, 'check'], { env });
+    assert.deepEqual([checked.status, checked.stderr], [0, '']);
+  });
+
+  test('prints the next command so that a shell reads it back', async () => {
+    const { said, config } = await shared();
+    const line = said.split('\n').find((text) => text.endsWith(' serve'));
+    const words = await output('sh', ['-c', `printf '%s\\n' ${line}`]);
+    assert.deepEqual(words.split('\n'), [tablechat, '-c', config, 'serve', '']);
+  });
+
+  test('makes the same shop twice on one day', async () => {
+    const dump = ({ folder }) => output('sqlite3', [join(folder, 'shop.db'), '.dump']);
+    const first = await dump(await shared());
+    assert.match(first, /INSERT INTO refunds/);
+    assert.ok(first === (await dump(await makeDemo(noon))), 'the dumps differ');
+  });
+
+  test('gives two tenants thousands of orders in the two years up to today', async () => {
+    const { query } = await shared();
+    const tenants = await query(`SELECT tenant_id, count(*) AS orders, date(min(placed_at)) AS first,
+      date(max(placed_at)) AS last FROM orders GROUP BY 1 ORDER BY 1`);
+    assert.deepEqual(
+      tenants.map((row) => row.tenant_id),
+      ['coffee', 'garden'],
+    );
+    const age = (day) => Math.floor((Date.now() - Date.parse(day)) / 86_400_000);
+    for (const { orders, first, last } of tenants) {
+      assert.ok(orders > 1500 && orders < 3000, `${orders} orders`);
+      assert.ok(age(first) <= 731 && age(first) > 715, `the first is on ${first}`);
+      assert.ok(age(last) >= 0 && age(last) < 15, `the last is on ${last}`);
+    }
+  });
+
+  test('has seasons, growth, refunds and several tax rates', async () => {
+    const { column } = await shared();
+    const ratio = async (tenant, above, below) => {
+      const sql = `SELECT 1.0 * sum(${above}) / sum(${below}) FROM orders`;
+      return (await column(`${sql} WHERE tenant_id = '${tenant}'`))[0];
+    };
+    const month = (number) => `strftime('%m', placed_at) = '${number}'`;
+    const lastYear = `placed_at > date('now', '-365 days')`;
+    assert.ok((await ratio('coffee', month('12'), month('07'))) > 1.5);
+    assert.ok((await ratio('garden', month('05'), month('11'))) > 1.5);
+    assert.ok((await ratio('coffee', lastYear, `NOT ${lastYear}`)) > 1.1);
+    const refunded = await ratio('coffee', `status LIKE '%refunded'`, '1');
+    assert.ok(refunded > 0.02 && refunded < 0.15, `${refunded} of the orders have a refund`);
+    const rates = 'SELECT DISTINCT round(100.0 * tax / subtotal) FROM orders WHERE subtotal > 100';
+    assert.deepEqual(await column(`${rates} ORDER BY 1`), [0, 5, 8, 12, 20]);
+  });
+
+  test('has totals that add up to the cent, and no row that crosses tenants', async () => {
+    const { query } = await shared();
+    const cents = (amount) => `CAST(round(100 * ${amount}) AS INTEGER)`;
+    const sum = (amount, rows) => `(SELECT coalesce(sum(${cents(amount)}), 0) FROM ${rows})`;
+    const itsLines = 'order_lines l WHERE l.order_id = o.id';
+    const inMonth = `o.tenant_id = m.tenant_id AND o.status <> 'cancelled'
+      AND o.placed_at >= m.month_start AND o.placed_at < date(m.month_start, '+1 month')`;
+    const refunds = `refunds r JOIN order_lines l ON l.id = r.order_line_id
+      JOIN orders o ON o.id = l.order_id`;
+    const faults = [
+      `orders WHERE ${cents('total')} <> ${cents('subtotal')} + ${cents('tax')}`,
+      `orders WHERE total <> ${cents('total')} / 100.0 OR subtotal <= 0`,
+      `orders o WHERE ${cents('subtotal')} <> ${sum('l.amount', itsLines)}
+        OR ${cents('tax')} <> ${sum('l.tax', itsLines)}`,
+      `order_lines WHERE ${cents('amount')} <> quantity * ${cents('unit_price')}`,
+      `monthly_sales m WHERE order_count <> (SELECT count(*) FROM orders o WHERE ${inMonth})
+        OR ${cents('sales')} <> ${sum('o.subtotal', `orders o WHERE ${inMonth}`)}
+        OR ${cents('tax')} <> ${sum('o.tax', `orders o WHERE ${inMonth}`)}
+        OR ${cents('refunded')} <> ${sum('r.amount', `${refunds} WHERE ${inMonth}`)}`,
+      `${refunds} WHERE r.amount <> l.amount OR r.tax <> l.tax OR o.status NOT LIKE '%refunded'
+        OR r.refunded_on NOT BETWEEN o.placed_at AND date('now')`,
+      `orders o JOIN customers c ON c.id = o.customer_id
+        WHERE c.tenant_id <> o.tenant_id OR c.joined_on > o.placed_at`,
+      `order_lines l JOIN orders o ON o.id = l.order_id JOIN products p ON p.id = l.product_id
+        WHERE p.tenant_id <> o.tenant_id`,
+      'pragma_foreign_key_check',
+    ];
+    for (const rows of faults) assert.deepEqual(await query(`SELECT * FROM ${rows} LIMIT 1`), []);
+  });
+
+  for (const name of ['tablechat.conf', 'shop.db', 'chat.db', 'chat.db-wal']) {
+    test(`leaves a folder that has ${name} as it was`, async () => {
+      const folder = temporaryFolder('demo');
+      fs.writeFileSync(join(folder, name), 'mine');
+      const { status, stderr } = await run(tablechat, ['init', folder, '--demo']);
+      assert.equal(status, 1);
+      assert.ok(stderr.includes(`/${name} already exists`), stderr);
+      assert.deepEqual(contents(folder), { [name]: Buffer.from('mine') });
+    });
+  }
+
+  test('leaves nothing behind when a file cannot be written in full', async () => {
+    const folder = temporaryFolder('demo');
+    const script = `trap '' XFSZ; ulimit -f 64; exec "$0" init "$1" --demo`;
+    const { status, stderr } = await run('sh', ['-c', script, tablechat, folder]);
+    assert.equal(status, 1);
+    assert.match(stderr, /could not write .*shop\.db/);
+    assert.deepEqual(contents(folder), {});
+  });
+
+  test('is wrong usage without --demo or without a folder', async () => {
+    const cwd = temporaryFolder('demo');
+    for (const args of [['shop'], ['--demo'], ['', '--demo']]) {
+      assert.equal((await run(tablechat, ['init', ...args], { cwd })).status, 2, args.join(' '));
+    }
+    assert.deepEqual(contents(cwd), {});
+  });
+});
+
+/** A demo whose model is the stand-in, with the key in the environment alone. */
+async function makeSite(t) {
+  const demo = await makeDemo();
+  const model = await startModel();
+  t.after(async () => {
+    await model.close();
+    assert.deepEqual(model.rejections, []);
+  });
+  fs.appendFileSync(demo.config, `model { base-url = "${model.url}" }\n`);
+  const scratch = temporaryFolder(`'" $`);
+  const env = { ...process.env, ANTHROPIC_API_KEY: model.apiKey, TMPDIR: scratch };
+  const command = (...args) => ['-c', 'shop/tablechat.conf', 'serve', ...args];
+  return { ...demo, model, scratch, command, options: { env, cwd: dirname(demo.folder) } };
+}
+
+/** Gives the living processes of a group, as `[pid, name]`. */
+async function processesOf(group) {
+  const rows = (await output('ps', ['-A', '-o', 'pgid=,stat=,pid=,comm='])).split('\n');
+  const cells = rows.map((row) => row.trim().split(/\s+/));
+  const alive = cells.filter(([pgid, state]) => Number(pgid) === group && !state.startsWith('Z'));
+  return alive.map(([, , pid, name]) => [Number(pid), name]);
+}
+
+/** Starts `serve` in a process group of its own, as a shell would, and waits for its URL. */
+async function serve(t, site, ...args) {
+  const options = { ...site.options, detached: true };
+  const child = spawn(tablechat, site.command('--port', '0', ...args), options);
+  const closed = once(child, 'close');
+  const server = { pid: child.pid, stdout: '', stderr: '' };
+  for (const name of ['stdout', 'stderr']) child[name].on('data', (text) => (server[name] += text));
+  server.ended = async () => (await within('serve to end', closed))[0];
+  t.after(() => child.kill() && server.ended());
+  const url = await waitFor('the URL', () => {
+    assert.equal(child.exitCode, null, server.stderr);
+    return /http:\/\/127\.0\.0\.1:\d+(?=\/ )/.exec(server.stdout)?.[0];
+  });
+  server.client = new Client(url);
+  return server;
+}
+
+describe('serve', () => {
+  test('answers each user from their own tenant, in private', async (t) => {
+    const site = await makeSite(t);
+    const conversations = [];
+    const sort = { column: 'id', direction: 'asc' };
+    const blocks = [
+      { tool: 'explore_products', input: { sort } },
+      { tool: 'explore_refunds', input: { filters: { amount: { _gt: 99.5 } }, sort, limit: 20 } },
+    ];
+    for (const [tenant, ...args] of [['coffee'], ['garden', '--user', 'gardener']]) {
+      const server = await serve(t, site, ...args);
+      site.model.script({ blocks }, 'Here they are.');
+      const answer = await server.client.ask('What do we sell, and what came back?');
+      assert.equal(answer.text, 'Here they are.');
+
+      const { toolResults } = site.model.requests.at(-1);
+      const [products, refunds] = toolResults.map(({ text }) => JSON.parse(text).rows);
+      assert.deepEqual(
+        products.map(({ name }) => name),
+        await site.column(`SELECT name FROM products WHERE tenant_id = '${tenant}' ORDER BY id`),
+      );
+      assert.ok(!('cost' in products[0]));
+      assert.equal(refunds.length, 20);
+      assert.deepEqual(
+        refunds.map(({ id }) => id),
+        await site.column(`SELECT r.id FROM refunds r JOIN order_lines l ON l.id = r.order_line_id
+          JOIN orders o ON o.id = l.order_id WHERE o.tenant_id = '${tenant}' AND r.amount > 99.5
+          ORDER BY r.id LIMIT 20`),
+      );
+      for (const id of conversations) {
+        assertRefused(await server.client.get(`/conversations/${id}/messages`), 404, 'not-found');
+      }
+      conversations.push(answer.conversationId);
+      await waitFor('the log on the terminal', () => server.stderr.includes('explore_refunds'));
+    }
+    const owners = `SELECT tenant_id || ' ' || owner FROM conversations ORDER BY id`;
+    assert.deepEqual(await site.column(owners, 'chat.db'), ['coffee local', 'garden gardener']);
+  });
+
+  test('streams, and drops the question of a client that leaves', async (t) => {
+    const site = await makeSite(t);
+    const { client } = await serve(t, site);
+    site.model.script({ text: ['First', new Promise(() => {})] });
+    const stream = await client.open('Anything?');
+    assert.deepEqual(await stream.until('delta'), { text: 'First' });
+    stream.leave();
+    await within('the provider request to end', site.model.requests[0].hungUp);
+  });
+
+  test('serves the page to loopback names only, and no file of its own', async (t) => {
+    const { client } = await serve(t, await makeSite(t));
+    assert.match((await client.get('/', { host: 'localhost' })).text, /<html/);
+    for (const host of ['shop.example', 'localhost.example', '127.0.0.1.example']) {
+      assertRefused(await client.get('/conversations', { host }), 403, 'denied');
+    }
+    assertRefused(await client.get('/lighttpd.conf'), 404, 'not-found');
+  });
+
+  const stops = {
+    'Ctrl-C': (pid) => process.kill(-pid, 'SIGINT'),
+    SIGTERM: (pid) => process.kill(pid, 'SIGTERM'),
+    SIGHUP: (pid) => process.kill(pid, 'SIGHUP'),
+  };
+  for (const [name, stop] of Object.entries(stops)) {
+    test(`${name} during an answer leaves no process or file`, async (t) => {
+      const site = await makeSite(t);
+      const server = await serve(t, site);
+      site.model.script({ text: ['First', new Promise(() => {})] });
+      await (await server.client.open('Anything?')).until('delta');
+      assert.equal((await processesOf(server.pid)).length, 3);
+      const written = await run('grep', ['-rF', site.model.apiKey, site.scratch, site.folder]);
+      assert.deepEqual([written.status, written.stdout], [1, '']);
+      const [folder] = fs.readdirSync(site.scratch);
+      assert.equal(fs.statSync(join(site.scratch, folder)).mode & 0o777, 0o700);
+
+      stop(server.pid);
+      assert.equal(await server.ended(), 0, server.stderr);
+      assert.deepEqual(await processesOf(server.pid), []);
+      assert.deepEqual(fs.readdirSync(site.scratch), []);
+    });
+  }
+
+  test('says so and cleans up when the responder dies', async (t) => {
+    const site = await makeSite(t);
+    const server = await serve(t, site);
+    const [pid] = (await processesOf(server.pid)).find(([, name]) => name.endsWith('.fcgi'));
+    process.kill(pid, 'SIGKILL');
+    assert.equal(await server.ended(), 1);
+    assert.match(server.stderr, /tablechat\.fcgi ended with signal 9/);
+    assert.deepEqual(await processesOf(server.pid), []);
+    assert.deepEqual(fs.readdirSync(site.scratch), []);
+  });
+
+  test('says what to mend when it cannot start', async (t) => {
+    const site = await makeSite(t);
+    const refused = async (args, changes, expected, message) => {
+      const options = { ...site.options, env: { ...site.options.env, ...changes } };
+      const { status, stdout, stderr } = await run(tablechat, site.command(...args), options);
+      assert.deepEqual([status, stdout], [expected, ''], stderr);
+      assert.match(stderr, message);
+      assert.deepEqual(fs.readdirSync(site.scratch), []);
+    };
+    const taken = createServer().listen(0, '127.0.0.1');
+    t.after(() => taken.close());
+    await once(taken, 'listening');
+    await refused(['--port', `${taken.address().port}`], {}, 1, /in use.*--port/);
+    for (const port of ['65536', '80x', '']) await refused(['--port', port], {}, 2, /--port/);
+    await refused(['--port', '0', '--user', 'nobody'], {}, 1, /nobody/);
+    await refused(['--port', '0'], { TMPDIR: join(site.scratch, 'absent') }, 1, /TMPDIR/);
+
+    const broken = temporaryFolder('bin');
+    fs.writeFileSync(join(broken, 'lighttpd'), '#!/bin/sh\nexit 3\n', { mode: 0o755 });
+    await refused(['--port', '0'], { PATH: broken }, 1, /lighttpd ended with status 3/);
+  });
+
+  test('says how to set a key when there is none', async () => {
+    const { config } = await makeDemo();
+    const { status, stderr } = await run(tablechat, ['-c', config, 'serve', '--port', '0']);
+    assert.equal(status, 1);
+    assert.match(stderr, /set ANTHROPIC_API_KEY in the environment/);
+  });
+});
