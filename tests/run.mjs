@@ -13,7 +13,12 @@ import { basename, join, resolve } from 'node:path';
 import { pathToFileURL } from 'node:url';
 
 import { SERVER_ENGINES, createDatabase, dataFolder, startServer } from './support/databases.mjs';
-import { buildFolder, sourceFolder, temporaryFolder } from './support/system.mjs';
+import {
+  UNDEFINED_BEHAVIOUR,
+  buildFolder,
+  sourceFolder,
+  temporaryFolder,
+} from './support/system.mjs';
 
 const FILE_TIME_LIMIT = 600_000;
 const jobs = Number(process.env.TABLECHAT_TEST_JOBS) || Math.min(availableParallelism() + 1, 8);
@@ -32,6 +37,7 @@ function endGroup(pid) {
 process.prependListener('exit', () => groups.forEach(endGroup));
 
 const failure = (name, detail) => ({ name, outcome: 'failed', detail });
+const isFailure = (result) => result?.outcome === 'failed';
 
 function findFiles(words) {
   const list = (folder, ending) =>
@@ -48,6 +54,7 @@ function environment(folder, servers) {
   for (const name of ['ASAN_OPTIONS', 'UBSAN_OPTIONS', 'LSAN_OPTIONS', 'TSAN_OPTIONS']) {
     env[name] = [env[name], `log_path=${folder}/sanitizer`].filter(Boolean).join(':');
   }
+  env.UBSAN_OPTIONS += ':halt_on_error=1:print_stacktrace=1';
   const addresses = SERVER_ENGINES.map((engine) => [engine, servers[engine].address]);
   env.TABLECHAT_TEST_SERVERS = JSON.stringify(Object.fromEntries(addresses));
   env.TABLECHAT_SOURCE = sourceFolder;
@@ -85,16 +92,15 @@ async function runUnit(file, env, servers) {
   env.CMOCKA_MESSAGE_OUTPUT = 'STDOUT';
   const { printed, trouble } = await supervise(join(buildFolder, file.slice(0, -2)), [], env);
   const outcomes = { OK: 'passed', SKIPPED: 'skipped' };
-  const results = printed
-    .split('[ RUN      ] ')
-    .slice(1)
-    .map((part) => {
-      const verdict = /\[ +(OK|FAILED|SKIPPED) +\] /.exec(part);
-      const [name, ...lines] = part.slice(0, verdict?.index).split('\n');
-      return { name, outcome: outcomes[verdict?.[1]] ?? 'failed', detail: lines.join('\n') };
-    });
-  const explained = results.some(({ outcome }) => outcome === 'failed');
-  return { results, trouble, printed: explained ? '' : printed };
+  const [, ...parts] = printed.split('[ RUN      ] ');
+  const results = parts.map((part) => {
+    const verdict = /\[ +(OK|FAILED|SKIPPED) +\] /.exec(part);
+    const [name, ...lines] = part.slice(0, verdict?.index).split('\n');
+    if (!verdict) lines.push(`the program ${trouble ?? 'ended'} during this test`);
+    return { name, outcome: outcomes[verdict?.[1]] ?? 'failed', detail: lines.join('\n') };
+  });
+  if (trouble && !results.some(isFailure)) results.push(failure(trouble, printed));
+  return { results, printed };
 }
 
 async function runEndToEnd(file, env) {
@@ -106,25 +112,30 @@ async function runEndToEnd(file, env) {
   ];
   const { printed, trouble } = await supervise(process.execPath, args, env);
   const lines = readFileSync(reportPath, { encoding: 'utf8', flag: 'a+' }).split('\n');
+  const entries = lines.slice(0, -1).map((line) => JSON.parse(line));
   const results = [];
-  let notes = '';
-  for (const entry of lines.slice(0, -1).map((line) => JSON.parse(line))) {
+  let remarks = printed;
+  for (const entry of entries) {
     if (entry.outcome) results.push(entry);
-    else if (results.at(-1)?.outcome === 'failed') results.at(-1).detail += `\n${entry.note}`;
-    else notes += `${entry.note}\n`;
+    else if (entry.note && isFailure(results.at(-1))) results.at(-1).detail += `\n${entry.note}`;
+    else if (entry.note) remarks += `${entry.note}\n`;
   }
-  return { results, trouble, printed: printed + notes };
+  const lastFailure = results.findLast(isFailure);
+  if (!entries.at(-1)?.complete || (trouble && !lastFailure)) {
+    results.push(failure(trouble ?? 'ended before its tests did', remarks));
+  } else if (lastFailure) {
+    lastFailure.detail += `\n${remarks}`;
+  }
+  return { results, printed };
 }
 
 async function runFile(file, folder, servers) {
   mkdirSync(folder);
   chmodSync(folder, 0o711);
   const runner = file.endsWith('.c') ? runUnit : runEndToEnd;
-  const { results, trouble, printed } = await runner(file, environment(folder, servers), servers);
-  const failed = results.some(({ outcome }) => outcome === 'failed');
-  if (trouble && !(failed && trouble.includes('status'))) results.push(failure(trouble, printed));
-  else if (results.length === 0) results.push(failure('ran no test', printed));
-  else if (failed) results.findLast(({ outcome }) => outcome === 'failed').detail += `\n${printed}`;
+  const { results, printed } = await runner(file, environment(folder, servers), servers);
+  if (results.length === 0) results.push(failure('ran no test', printed));
+  if (UNDEFINED_BEHAVIOUR.test(printed)) results.push(failure('sanitizer report', printed));
   for (const name of readdirSync(folder).filter((entry) => entry.startsWith('sanitizer.'))) {
     results.push(failure('sanitizer report', readFileSync(join(folder, name), 'utf8')));
   }

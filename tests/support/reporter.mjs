@@ -26,4 +26,5 @@ export default async function* report(events) {
     const detail = error ? describeError(error) : String(skipped ?? '');
     yield `${JSON.stringify({ name, outcome, detail })}\n`;
   }
+  yield `${JSON.stringify({ complete: true })}\n`;
 }

@@ -76,6 +76,13 @@ export function gate() {
   return Object.assign(new Promise((settle) => (open = settle)), { open });
 }
 
+/** With GCC's ASan beside it, UBSan ignores log_path and reports on standard error. */
+export const UNDEFINED_BEHAVIOUR = /: runtime error: /;
+
+function passOnReport(stderr) {
+  if (UNDEFINED_BEHAVIOUR.test(stderr)) console.error(stderr);
+}
+
 /** Runs a program to its end. Gives `{status, signal, stdout, stderr}`. */
 export async function run(program, args, { input = '', ...options } = {}) {
   const child = spawn(program, args, { timeout: PATIENCE, killSignal: 'SIGKILL', ...options });
@@ -86,6 +93,7 @@ export async function run(program, args, { input = '', ...options } = {}) {
   // A program may end without reading its input; its status tells the rest.
   child.stdin.on('error', () => {}).end(input);
   const [status, signal] = await once(child, 'close');
+  passOnReport(output.stderr);
   return { status, signal, ...output };
 }
 
@@ -108,7 +116,7 @@ export async function startDaemon(program, args, { ready, stopSignal = 'SIGTERM'
   child.stderr.setEncoding('utf8').on('data', (text) => (stderr += text));
   daemons.set(child, stopSignal);
   child.on('exit', () => daemons.delete(child));
-  const ended = once(child, 'close');
+  const ended = once(child, 'close').then(() => passOnReport(stderr));
   await waitFor(`${program} to start`, () => {
     if (!daemons.has(child)) throw new Error(`${program} ended while starting:\n${stderr}`);
     return ready();
