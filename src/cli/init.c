@@ -106,8 +106,9 @@ enum exit_status command_init(const struct invocation *invocation)
         command_refuse("init needs a folder and --demo, as in: tablechat init demo --demo");
         return EXIT_USAGE;
     }
-    char *folder = file_make_folder(named) ? realpath(named, NULL) : NULL;
-    if (arena_own(invocation->arena, folder, free) == NULL)
+    const char *folder =
+        file_make_folder(named) ? arena_own(invocation->arena, realpath(named, NULL), free) : NULL;
+    if (folder == NULL)
         return command_refuse("could not make the folder %s: %s", named, strerror(errno));
     struct error err;
     if (!write_parts(invocation->arena, folder, &err))
