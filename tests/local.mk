@@ -1,3 +1,12 @@
+if HAVE_CMOCKA
+include tests/unit/base.mk
+include tests/unit/config.mk
+include tests/unit/db.mk
+include tests/unit/schema.mk
+include tests/unit/data.mk
+include tests/unit/llm.mk
+endif
+
 # `make check ONLY='word ...'` runs only the test files whose path holds one of the words.
 check-local: $(check_PROGRAMS) $(bin_PROGRAMS) $(pkglibexec_PROGRAMS)
 	@TABLECHAT_BUILD='$(abs_top_builddir)' node '$(top_srcdir)/tests/run.mjs' $(ONLY)
