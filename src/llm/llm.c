@@ -32,20 +32,6 @@ static const struct llm_provider *find_provider(const char *name)
     return NULL;
 }
 
-static bool check_header_value(const char *key, const char *value, struct problems *problems)
-{
-    for (const char *c = value; c != NULL && *c != '\0'; c++) {
-        if (*c <= ' ' || *c > '~') {
-            problems_add(problems,
-                         "model: %s holds a space, a line break or a character that is not ASCII; "
-                         "copy it again",
-                         key);
-            return false;
-        }
-    }
-    return true;
-}
-
 struct llm *llm_open(struct arena *arena, const struct config_model *settings,
                      struct problems *problems)
 {
@@ -55,10 +41,6 @@ struct llm *llm_open(struct arena *arena, const struct config_model *settings,
                      providers[0]->name);
         return NULL;
     }
-    bool key_fits = check_header_value("api-key", settings->api_key, problems);
-    if (!check_header_value("api-version", settings->api_version, problems) || !key_fits)
-        return NULL;
-
     struct llm *llm = arena_alloc(arena, sizeof *llm);
     struct fetch_pool *pool = fetch_pool_new(arena, settings->ca_file);
     if (llm == NULL || pool == NULL) {
