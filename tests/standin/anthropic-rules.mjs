@@ -87,7 +87,8 @@ function checkList(list, path, check) {
 
 export function checkHead({ method, url, headers }, apiKey) {
   ensure(method === 'POST' && url === '/v1/messages', 'Not found', 404);
-  ensure(headers['x-api-key'] === apiKey, 'invalid x-api-key', 401);
+  const key = headers['x-api-key'] ?? headers.authorization?.match(/^Bearer (.*)/)?.[1];
+  ensure(key === apiKey, 'invalid x-api-key', 401);
   ensure(VERSIONS.includes(headers['anthropic-version']), 'anthropic-version: missing or unknown');
   ensure(matches(/^application\/json\b/, headers['content-type']), 'content-type: must be JSON');
   for (const beta of headers['anthropic-beta']?.split(',') ?? [])
@@ -156,7 +157,10 @@ function checkImage(block, path) {
 function checkToolUse(block, path) {
   checkKeys(block, path, ['type', 'id', 'name', 'input'], ['caller', 'cache_control']);
   ensure(matches(/^[\w-]+$/, block.id), `${path}.id: String should match pattern`);
-  ensure(matches(/^.{1,200}$/s, block.name), `${path}.name: String should have 1 to 200 characters`);
+  ensure(
+    matches(/^.{1,200}$/s, block.name),
+    `${path}.name: String should have 1 to 200 characters`,
+  );
   ensure(isObject(block.input), `${path}.input: Input should be a valid dictionary`);
 }
 
