@@ -138,11 +138,11 @@ static void expect_value(struct outliner *o, struct value *value)
 }
 
 /* Takes values for as long as commas part them. */
-static bool take_values(struct outliner *o, struct node *node)
+static bool take_values(struct outliner *o, struct node *node, bool braced)
 {
     struct value **link = &node->values;
     do {
-        if (o->token.kind == '}' && node->values != NULL)
+        if (braced && o->token.kind == '}')
             break;
         *link = take_value(o, node, ",})");
         if (*link == NULL)
@@ -160,7 +160,7 @@ static bool outline_list(struct outliner *o, struct node *node)
             spoil(o, node, "%s is present but empty; give it a value, or remove it", node->name);
         return true;
     }
-    return take_values(o, node) &&
+    return take_values(o, node, true) &&
            (take(o, '}') || give_up(o, node, node->name,
                                     "has a broken list; part its items with commas, and close it "
                                     "with }, as in {a, b}"));
@@ -171,7 +171,7 @@ static bool outline_key(struct outliner *o, struct node *node)
     node->appends = o->token.kind == TOKEN_APPEND;
     token_next(&o->token);
     bool braced = take(o, '{');
-    if (!(braced ? outline_list(o, node) : take_values(o, node)))
+    if (!(braced ? outline_list(o, node) : take_values(o, node, false)))
         return false;
     if (o->token.kind == '=') {
         report(o, node,
@@ -185,6 +185,8 @@ static bool outline_key(struct outliner *o, struct node *node)
     bool several = node->values->next != NULL;
     if (node->setting->is_list && several && !braced)
         spoil(o, node, "%s is a list; write it in braces, as in {a, b}", node->name);
+    else if (node->setting->kind == SETTING_NUMBER && several)
+        spoil(o, node, "%s is one whole number; write it with no separator", node->name);
     else if (!node->setting->is_list && (several || braced || node->appends))
         spoil(o, node,
               "%s takes one value; write %s = value, in quotes if it holds commas or braces",

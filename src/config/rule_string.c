@@ -74,7 +74,7 @@ static const char *after_quoted(const char *at)
 
 static const char *take_quoted(struct parser *p, const char *end)
 {
-    for (p->at++; p->at < end - 1; p->at += *p->at == '"' ? 2 : 1)
+    for (p->at = after_space(p->at) + 1; p->at < end - 1; p->at += *p->at == '"' ? 2 : 1)
         buf_add_char(&p->text, *p->at);
     p->at = end;
     return keep_text(p);
@@ -152,38 +152,34 @@ static bool starts_setting(const char *at, bool starts_line)
  * around it become one space. */
 static const char *take_bare(struct parser *p, const char *key, const char *enders)
 {
-    for (size_t depth = 0; *p->at != '\0' && *p->at != ';';) {
-        if (depth == 0 && strchr(enders, *p->at) != NULL)
-            break;
-        const char *next = after_space(p->at);
-        if (next == p->at) {
-            depth += *p->at == '{';
-            depth -= *p->at == '}';
-            buf_add_char(&p->text, *p->at++);
-            next = p->at;
-            if (next[-1] != ',' && next[-1] != '.')
-                continue;
-        }
-        bool breaks = memchr(p->at, '\n', (size_t)(next - p->at)) != NULL;
-        if (starts_setting(next, breaks)) {
+    bool at_word = true;
+    for (size_t depth = 0;;) {
+        const char *gap = p->at;
+        const char *next = after_space(gap);
+        if (*next == '\0' || *next == ';' || (depth == 0 && strchr(enders, *next) != NULL))
+            return keep_text(p);
+        bool breaks = memchr(gap, '\n', (size_t)(next - gap)) != NULL;
+        if ((at_word || next > gap) && starts_setting(next, breaks)) {
             buf_truncate(&p->text, 0);
             report(p, key,
                    "runs into the next key; end it with a semicolon, or put the value in double "
                    "quotes if that is part of its text");
             return NULL;
         }
-        if (strchr(enders, *next) == NULL)
-            buf_add_bytes(&p->text, breaks ? " " : p->at, breaks ? 1 : (size_t)(next - p->at));
-        p->at = next;
+        if (p->text.size > 0)
+            buf_add_bytes(&p->text, breaks ? " " : gap, breaks ? 1 : (size_t)(next - gap));
+        buf_add_char(&p->text, *next);
+        depth += *next == '{';
+        depth -= *next == '}';
+        at_word = strchr(KEY_CHARACTERS, *next) == NULL;
+        p->at = next + 1;
     }
-    return keep_text(p);
 }
 
 static const char *take_item(struct parser *p, const char *key, bool is_list)
 {
     const char *enders = is_list ? ";}," : ";}";
-    p->at = after_space(p->at);
-    const char *end = after_quoted(p->at);
+    const char *end = after_quoted(after_space(p->at));
     /* Text may also merely begin with a quoted word. */
     if (end != NULL && strchr(enders, *after_space(end)) != NULL)
         return take_quoted(p, end);
