@@ -25,7 +25,7 @@ struct value {
     struct value *next_read; /* in the order that libconfuse delivers them */
     struct node *node;       /* as written, so it knows the file even in a list built with += */
     char *text;
-    int line;
+    int line, end_line;
 };
 
 /* One statement: a key, a section or an include. The root stands for the main file. */

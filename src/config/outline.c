@@ -126,7 +126,8 @@ static struct value *take_value(struct outliner *o, struct node *node, const cha
     check_expansions(o, node);
     struct value *value = loader_need(o->loader, arena_alloc(o->loader->scratch, sizeof *value));
     if (value != NULL)
-        *value = (struct value){ .node = node, .line = o->token.line };
+        *value =
+            (struct value){ .node = node, .line = o->token.line, .end_line = o->token.end_line };
     token_next(&o->token);
     return value;
 }
@@ -251,8 +252,7 @@ static enum shape shape_wanted(const struct setting *setting)
     return setting->kind == SETTING_INCLUDE ? SHAPE_CALL : SHAPE_KEY;
 }
 
-/* Takes the title, if the statement has one. */
-static enum shape shape_written(struct outliner *o, struct node *node, bool *lost)
+static enum shape shape_written(const struct outliner *o, const struct node *node)
 {
     if (o->token.kind == '=' || o->token.kind == TOKEN_APPEND)
         return SHAPE_KEY;
@@ -260,14 +260,10 @@ static enum shape shape_written(struct outliner *o, struct node *node, bool *los
         return SHAPE_CALL;
     if (o->token.kind == '{')
         return SHAPE_SECTION;
-    bool wants_title = node->setting != NULL && node->setting->is_titled;
-    /* Otherwise it may be a key with no =, or a stray piece of a secret. */
+    /* Without the brace it may be a key with no =, or a stray piece of a secret. */
     bool looks_titled = at_text(o) && o->token.line == node->line &&
                         o->token.end[strspn(o->token.end, " \t\n")] == '{';
-    if (!wants_title && !looks_titled)
-        return SHAPE_NONE;
-    *lost = !take_title(o, node);
-    return SHAPE_TITLED;
+    return node->setting->is_titled || looks_titled ? SHAPE_TITLED : SHAPE_NONE;
 }
 
 static void spoil_shape(struct outliner *o, struct node *node)
@@ -331,27 +327,24 @@ static bool outline_statement(struct outliner *o, struct node *node)
         return give_up_on_statement(o, node);
     char name[LONGEST_NAME + 1];
     take_name(o, node, name);
-    bool lost = false;
-    enum shape shape = shape_written(o, node, &lost);
-    if (lost)
+    enum shape shape = shape_written(o, node);
+    if (shape == SHAPE_NONE) {
+        if (node->setting == &unknown || o->token.kind == TOKEN_FAULT)
+            return give_up_on_statement(o, node);
+        spoil_shape(o, node);
+        return false;
+    }
+    if (shape == SHAPE_TITLED && !take_title(o, node))
         return false;
     if (o->in_refused)
         node->spoiled = true;
-    else if (node->setting == &unknown && shape != SHAPE_NONE)
+    else if (node->setting == &unknown)
         spoil_name(o, node, name);
-    else if (node->setting != &unknown && shape != shape_wanted(node->setting) &&
-             o->token.kind != TOKEN_FAULT)
+    else if (shape != shape_wanted(node->setting))
         spoil_shape(o, node);
-    switch (shape) {
-    case SHAPE_KEY:
+    if (shape == SHAPE_KEY)
         return outline_key(o, node);
-    case SHAPE_CALL:
-        return outline_include(o, node);
-    case SHAPE_NONE:
-        return node->spoiled && !o->in_refused ? false : give_up_on_statement(o, node);
-    default:
-        return outline_section(o, node);
-    }
+    return shape == SHAPE_CALL ? outline_include(o, node) : outline_section(o, node);
 }
 
 static bool outline_body(struct outliner *o, struct node *section, struct node **link)

@@ -296,12 +296,22 @@ void rule_list_add(struct loader *loader, struct rule_list *list, struct rule ru
     list->items = items;
 }
 
+/* False where an escape has added a line break to the text, or removed one. */
+static bool has_the_files_lines(const struct value *string)
+{
+    int line = string->line;
+    for (const char *at = string->text; *at != '\0'; at++)
+        line += *at == '\n';
+    return line == string->end_line;
+}
+
 void rule_string_parse(struct loader *loader, const struct value *string, struct rule_list *list)
 {
     struct parser p = { .loader = loader,
                         .string = string,
                         .at = string->text,
-                        .counted = string->text,
+                        .counted =
+                            has_the_files_lines(string) ? string->text : strchr(string->text, '\0'),
                         .line = string->line,
                         .text = { .arena = loader->scratch } };
     for (skip_space_and_comments(&p); *p.at != '\0' && !loader->failed;

@@ -168,11 +168,12 @@ static const char *nearest_name(struct arena *arena, enum place place, const cha
 
 static const char *explain_misplaced(struct arena *arena, const struct setting *setting)
 {
+    bool is_section = setting->kind == SETTING_SECTION;
     for (const struct setting *row = settings; row < settings + setting_count; row++)
         if ((row->opens & setting->places) != 0)
-            return arena_printf(
-                arena, "%s does not belong here; it is a %s of %s { }, so move it there",
-                setting->name, setting->kind == SETTING_SECTION ? "section" : "key", row->name);
+            return arena_printf(arena, "%s is a %s of %s { }; move it there%s", setting->name,
+                                is_section ? "section" : "key", row->name,
+                                is_section ? ", or add the } that is missing above it" : "");
     return arena_printf(arena,
                         "%s does not belong here; move it out of every section, or add the } "
                         "that is missing above it",

@@ -58,8 +58,8 @@ static void read_quoted(struct token *token)
     if (*at == '\0')
         set_fault(token,
                   "a quote is never closed; close it, with a straight quote of the same kind");
-    else if ((size_t)(at - token->start) > MIB)
-        set_fault(token, "a quoted value is longer than 1 MiB; shorten or split it");
+    else if ((size_t)(at - token->start) > 256 * KIB)
+        set_fault(token, "a quoted value is longer than 256 KiB; shorten or split it");
 }
 
 static void read_word(struct token *token)

@@ -83,7 +83,9 @@ static cfg_opt_t key_option(const char *name, bool is_list)
     return option;
 }
 
-static cfg_opt_t *make_options(struct arena *arena, enum place place)
+/* Declares only the keys that `used` marks: libconfuse copies a section's options, and compares
+ * each with every other, each time that the section appears. */
+static cfg_opt_t *make_options(struct arena *arena, enum place place, const bool *used)
 {
     size_t count = 1;
     for (const struct setting *row = settings; row < settings + setting_count; row++)
@@ -93,12 +95,12 @@ static cfg_opt_t *make_options(struct arena *arena, enum place place)
     cfg_opt_t *next = options;
     for (const struct setting *row = settings; options != NULL && row < settings + setting_count;
          row++) {
-        if ((row->places & place) == 0)
+        if ((row->places & place) == 0 || (row->kind != SETTING_SECTION && !used[row - settings]))
             continue;
         if (row->kind == SETTING_INCLUDE) {
             *next++ = (cfg_opt_t)CFG_FUNC(row->name, on_include);
         } else if (row->kind == SETTING_SECTION) {
-            cfg_opt_t *inside = make_options(arena, row->opens);
+            cfg_opt_t *inside = make_options(arena, row->opens, used);
             if (inside == NULL)
                 return NULL;
             *next = (cfg_opt_t)CFG_SEC(row->name, inside,
@@ -120,8 +122,11 @@ static bool parse(struct loader *loader, enum place place, const char *text, str
 {
     if (unread == NULL)
         return true;
+    bool used[SETTINGS_MAX] = { false };
+    for (const struct value *value = unread; value != NULL; value = value->next_read)
+        used[value->node->setting - settings] = true;
     struct arena *arena = arena_new(MIB);
-    cfg_opt_t *options = arena != NULL ? make_options(arena, place) : NULL;
+    cfg_opt_t *options = arena != NULL ? make_options(arena, place, used) : NULL;
     cfg_t *cfg = loader_need(loader, options != NULL ? cfg_init(options, CFGF_NONE) : NULL);
     arena_free(arena);
     if (cfg == NULL)

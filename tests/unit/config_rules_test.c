@@ -77,6 +77,8 @@ static void refuses_faulty_rules(void **state)
     static const struct refusal cases[] = {
         { RULES("orders { chat-role: a }"), "rule 'orders': a rule starts with schema.table" },
         { RULES("a.b.c.d {}"), "starts with schema.table" },
+        { IN_SHOP("metadata = \"a.b {}\\n\\nc {}\""),
+          "main.conf:3: connection \"shop\": rule 'c'" },
         { RULES("a..b {}"), "starts with schema.table" },
         { RULES("a.b c {}"), "double quotes" },
         { RULES("a.b {} }"), "starts with schema.table" },

@@ -71,7 +71,7 @@ static void tells_typos_from_misplaced_and_reserved_names(void **state)
         { AUTH SHOP "model { api-keyfile = a }", "did you mean api-key-file?" },
         { AUTH SHOP "modle { name = a }", "did you mean model?" },
         { AUTH SHOP "root { a = {b} c 'd' {} }", "unknown key root" },
-        { AUTH SHOP "heartbeat = 1", "it is a key of chat { }" },
+        { AUTH SHOP "heartbeat = 1", "heartbeat is a key of chat { }" },
         { AUTH SHOP "model { mount = '/' }", "out of every section" },
         { IN_SHOP("table a { chat-rol = r }"),
           "table \"a\": unknown key chat-rol; did you mean chat-role?" },
