@@ -29,27 +29,32 @@ static void print_filter(struct db_sql *sql, const char *alias, const struct fil
     }
 }
 
-/* Without a key, rows that tie on every shown column are the same to the caller. */
+static void print_sort_key(struct db_sql *sql, const char *alias, const struct db_column *column,
+                           bool descending, size_t *printed)
+{
+    db_sql_add(sql, (*printed)++ == 0 ? " ORDER BY " : ", ");
+    db_sql_order(sql, alias, column, descending);
+}
+
 static void print_order(struct db_sql *sql, const struct data_access *access,
                         const struct scope *scope, struct ordering order)
 {
-    const struct table *table = scope->table;
-    const struct db_key *key = &table->db->primary_key;
-    const char *separator = " ORDER BY ";
-    if (order.column != NULL) {
-        db_sql_add(sql, separator);
-        db_sql_order(sql, scope->alias, order.column->db, order.descending);
-        separator = ", ";
+    const struct db_table *table = scope->table->db;
+    const struct db_column *first = order.column != NULL ? order.column->db : NULL;
+    size_t printed = 0;
+    if (first != NULL)
+        print_sort_key(sql, scope->alias, first, order.descending, &printed);
+    for (size_t i = 0; i < table->primary_key.count; i++) {
+        const struct db_column *column = &table->columns[table->primary_key.columns[i]];
+        if (column != first)
+            print_sort_key(sql, scope->alias, column, order.descending, &printed);
     }
-    for (size_t i = 0; i < (key->count > 0 ? key->count : table->column_count); i++) {
-        const struct column *column = &table->columns[key->count > 0 ? key->columns[i] : i];
-        bool breaks_ties =
-            key->count > 0 || (view_shows(access, column) && column->db->type != DB_BINARY);
-        if (column == order.column || !breaks_ties)
-            continue;
-        db_sql_add(sql, separator);
-        db_sql_order(sql, scope->alias, column->db, order.descending);
-        separator = ", ";
+    /* Without a key, rows that tie on every shown column are the same to the caller. */
+    for (size_t i = 0; table->primary_key.count == 0 && i < table->column_count; i++) {
+        const struct db_column *column = &table->columns[i];
+        if (column->type != DB_BINARY && column != first &&
+            view_shows(access, &scope->table->columns[i]))
+            print_sort_key(sql, scope->alias, column, order.descending, &printed);
     }
 }
 
