@@ -3,7 +3,22 @@ nodist_libtablechat_a_SOURCES += src/web/page_files.c
 
 embed = $(srcdir)/src/web/embed.sh
 page_files = \
-	$(srcdir)/src/web/page/index.html
+	$(srcdir)/src/web/page/answer.js \
+	$(srcdir)/src/web/page/api.js \
+	$(srcdir)/src/web/page/chat.js \
+	$(srcdir)/src/web/page/composer.js \
+	$(srcdir)/src/web/page/conversations.js \
+	$(srcdir)/src/web/page/dialog.js \
+	$(srcdir)/src/web/page/dom.js \
+	$(srcdir)/src/web/page/icon.svg \
+	$(srcdir)/src/web/page/index.html \
+	$(srcdir)/src/web/page/main.js \
+	$(srcdir)/src/web/page/message.js \
+	$(srcdir)/src/web/page/page.css \
+	$(srcdir)/src/web/page/route.js \
+	$(srcdir)/src/web/page/session.js \
+	$(srcdir)/src/web/page/stream.js \
+	$(srcdir)/src/web/page/transcript.js
 
 src/web/page_files.c: $(embed) $(page_files) $(srcdir)/src/web/local.mk
 	$(AM_V_GEN)$(MKDIR_P) src/web && \

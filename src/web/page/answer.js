@@ -1,0 +1,101 @@
+// One answer as it streams in: the model's steps, its text, and how it ended.
+
+import { element } from './dom.js';
+import { messageFrame, messageText } from './message.js';
+
+export class Answer {
+  #steps = element('ol', { class: 'steps', 'aria-label': 'Steps' });
+  #text = messageText('');
+  #working = element('p', { class: 'working', role: 'img', 'aria-label': 'Working' });
+  /** @type {{ name: string, step: HTMLElement }[]} */
+  #unansweredCalls = [];
+  #ended = false;
+
+  element = messageFrame('assistant', new Date(), this.#steps, this.#text, this.#working);
+
+  constructor() {
+    // Screen readers then read the answer once, and not at every delta.
+    this.element.setAttribute('aria-busy', 'true');
+  }
+
+  /**
+   * Each event that the page shows has its case here. Others are ignored.
+   * @param {import('./stream.js').StreamEvent} event
+   */
+  handle({ name, data }) {
+    switch (name) {
+      case 'delta':
+        this.#text.append(data.text);
+        break;
+      case 'tool':
+        if (data.phase === 'call') this.#showCall(data);
+        else this.#showResult(data);
+        break;
+      case 'done':
+        this.#showDone(data);
+        break;
+      case 'error':
+        this.#showError(data);
+        break;
+    }
+  }
+
+  /**
+   * Call when no more events will come.
+   * @param {boolean} stopped whether the user ended the stream
+   */
+  close(stopped) {
+    if (this.#ended) return;
+    if (stopped) this.#end('You stopped this answer before it was finished.');
+    else this.#end('The connection was lost, so this answer is incomplete.', 'problem');
+  }
+
+  /** @param {{ name: string, summary: string }} call */
+  #showCall({ name, summary }) {
+    // Only the model's last turn is its answer. What it wrote before a call is a step.
+    const remark = this.#text.textContent?.trim();
+    if (remark) this.#steps.append(element('li', { class: 'remark', dir: 'auto' }, remark));
+    this.#text.replaceChildren();
+
+    const step = element('li', { class: 'tool running' }, element('span', {}, summary || name));
+    this.#steps.append(step);
+    this.#unansweredCalls.push({ name, step });
+  }
+
+  /** @param {{ name: string, summary: string }} result */
+  #showResult({ name, summary }) {
+    const index = this.#unansweredCalls.findIndex((call) => call.name === name);
+    if (index < 0) return;
+    const [{ step }] = this.#unansweredCalls.splice(index, 1);
+    step.classList.remove('running');
+    step.append(' ', element('span', { class: 'outcome' }, summary));
+  }
+
+  /** @param {{ stopReason: string }} done */
+  #showDone({ stopReason }) {
+    const cutShort = 'This answer reached the length limit and was cut short.';
+    this.#end(stopReason === 'truncated' ? cutShort : undefined);
+  }
+
+  /** @param {{ code: string, message: string }} error */
+  #showError({ code, message }) {
+    if (code === 'refusal') {
+      this.#text.replaceChildren();
+      for (const remark of this.#steps.querySelectorAll('.remark')) remark.remove();
+    }
+    this.#end(message, 'problem');
+  }
+
+  /**
+   * @param {string} [notice]
+   * @param {'caution' | 'problem'} [tone]
+   */
+  #end(notice, tone = 'caution') {
+    this.#ended = true;
+    this.#working.remove();
+    this.#text.normalize();
+    for (const { step } of this.#unansweredCalls) step.classList.remove('running');
+    if (notice) this.element.append(element('p', { class: `notice ${tone}` }, notice));
+    this.element.removeAttribute('aria-busy');
+  }
+}

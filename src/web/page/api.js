@@ -1,0 +1,155 @@
+// The responder's HTTP API. Every failure is an ApiError, with a message fit to show.
+
+/** @typedef {{ id: string, title: string | null }} Conversation */
+/** @typedef {{ role: string, content: string | null, createdAt: string | null }} Message */
+/**
+ * @typedef {object} Session
+ * @property {string} user
+ * @property {string | null} tenant
+ * @property {string[]} roles
+ * @property {{ provider: string, name: string }} model
+ * @property {{ name: string, description: string | null }[]} tables
+ */
+
+const CONVERSATIONS_PER_PAGE = 30;
+const MESSAGES_PER_PAGE = 100;
+
+export class ApiError extends Error {
+  /**
+   * @param {string} message
+   * @param {number} [status] absent when no reply came
+   */
+  constructor(message, status) {
+    super(message);
+    this.status = status;
+  }
+}
+
+/**
+ * What to tell the user about a failed call. Anything else is a bug, and is thrown again.
+ * @param {unknown} error
+ */
+export function explain(error) {
+  if (error instanceof ApiError) return error.message;
+  throw error;
+}
+
+/**
+ * The web server in front refuses some requests itself, in HTML.
+ * @param {Response} response
+ */
+async function refusalText(response) {
+  if (response.status === 401) return 'You are signed out. Sign in from another tab and try again.';
+  const body = await response.json().catch(() => null);
+  if (typeof body?.message === 'string') return body.message;
+  if (response.status === 413) return 'That is too long for the server to accept.';
+  return `The server could not handle the request (HTTP ${response.status}).`;
+}
+
+/**
+ * @param {string} method
+ * @param {string} path
+ * @param {object} [body]
+ * @param {AbortSignal} [signal]
+ */
+async function request(method, path, body, signal) {
+  // fetch() rejects a relative URL if the page's own address holds a user name.
+  const url = new URL(path, location.origin + location.pathname);
+  const content = body && {
+    headers: { 'Content-Type': 'application/json' },
+    body: JSON.stringify(body),
+  };
+  const response = await fetch(url, { method, signal, ...content }).catch(() => {
+    throw new ApiError('The server could not be reached. Check your connection and try again.');
+  });
+  if (!response.ok) throw new ApiError(await refusalText(response), response.status);
+  return response;
+}
+
+/** @param {Response} response */
+function unexpectedReply(response) {
+  return new ApiError(
+    'The reply could not be read. You may need to sign in again.',
+    response.status,
+  );
+}
+
+/** @param {Parameters<typeof request>} call */
+async function requestJson(...call) {
+  const response = await request(...call);
+  return response.json().catch(() => {
+    throw unexpectedReply(response);
+  });
+}
+
+/** @param {string} id */
+function pathOf(id) {
+  return `conversations/${encodeURIComponent(id)}`;
+}
+
+/** @returns {Promise<Session>} */
+export function getSession() {
+  return requestJson('GET', 'session');
+}
+
+/**
+ * @param {number} offset
+ * @returns {Promise<{ conversations: Conversation[], hasMore: boolean }>}
+ */
+export async function listConversations(offset) {
+  const path = `conversations?limit=${CONVERSATIONS_PER_PAGE}&offset=${offset}`;
+  const page = await requestJson('GET', path);
+  for (const conversation of page.conversations) conversation.id = String(conversation.id);
+  return page;
+}
+
+/** @param {AbortSignal} signal */
+export async function createConversation(signal) {
+  return String((await requestJson('POST', 'conversations', {}, signal)).id);
+}
+
+/**
+ * @param {string} id
+ * @param {string} title
+ */
+export async function renameConversation(id, title) {
+  await request('PATCH', pathOf(id), { title });
+}
+
+/**
+ * One that is already gone counts as deleted.
+ * @param {string} id
+ */
+export async function deleteConversation(id) {
+  await request('DELETE', pathOf(id)).catch((error) => {
+    if (error.status !== 404) throw error;
+  });
+}
+
+/**
+ * All of a conversation, oldest first.
+ * @param {string} id
+ */
+export async function listMessages(id) {
+  /** @type {Message[]} */
+  const messages = [];
+  for (;;) {
+    const path = `${pathOf(id)}/messages?limit=${MESSAGES_PER_PAGE}&offset=${messages.length}`;
+    const page = await requestJson('GET', path);
+    messages.push(...page.messages);
+    if (!page.hasMore) return messages;
+  }
+}
+
+/**
+ * Asks a question, and returns the answer's event stream.
+ * @param {string} id
+ * @param {string} content
+ * @param {AbortSignal} signal
+ */
+export async function postQuestion(id, content, signal) {
+  const response = await request('POST', `${pathOf(id)}/messages`, { content }, signal);
+  const isStream = response.headers.get('Content-Type')?.startsWith('text/event-stream');
+  if (!isStream || !response.body) throw unexpectedReply(response);
+  return response.body;
+}
