@@ -7,6 +7,17 @@
 
 struct db_dialect;
 
+/* What db/ must know of a column, beyond its type, to read and compare it exactly. */
+enum db_trait {
+    DB_PADDED = 1,   /* CHAR(n): trailing spaces are no part of the value */
+    DB_UNSIGNED = 2, /* an integer that is never negative */
+    DB_ENUM = 4,     /* equal by label, ordered by position */
+    DB_OPAQUE = 8,   /* the engine can compare only its text */
+    DB_UNTYPED = 16, /* declared with no type on SQLite, so each value brings its own */
+};
+
+enum { DB_LARGEST_PRECISION = 1000 };
+
 struct db_column {
     const char *name;
     enum db_type type;
@@ -17,6 +28,11 @@ struct db_column {
     bool has_default;
     bool identity;  /* the engine numbers it */
     bool generated; /* computed, so never written */
+
+    unsigned traits;           /* of enum db_trait */
+    unsigned bits;             /* the width of an integer or a float; 0 if unknown */
+    unsigned precision, scale; /* a decimal's digits, and those after its point; 0, 0 for any */
+    const char *collation;     /* on MySQL, if its character set lacks some of Unicode; or NULL */
 };
 
 /* Columns of one table, as indexes into its `columns`, in the key's own order. */

@@ -1,0 +1,33 @@
+libtablechat_a_SOURCES += \
+	src/db/catalog.h \
+	src/db/catalog_cache.c src/db/catalog_cache.h \
+	src/db/catalog_query.c src/db/catalog_query.h \
+	src/db/connection.c src/db/connection.h \
+	src/db/dialect.c src/db/dialect.h \
+	src/db/dialect_generic.c \
+	src/db/dialect_mariadb.c \
+	src/db/dialect_mysql.c \
+	src/db/dialect_postgresql.c \
+	src/db/dialect_sqlite.c \
+	src/db/dialect_sqlserver.c \
+	src/db/dialect_table.h \
+	src/db/draft.c src/db/draft.h \
+	src/db/driver.c src/db/driver.h \
+	src/db/execute.c \
+	src/db/fault.c src/db/fault.h \
+	src/db/fetch.c \
+	src/db/generic_catalog.c src/db/generic_catalog.h \
+	src/db/lease.h \
+	src/db/letter_case.c src/db/letter_case.h \
+	src/db/moment.c src/db/moment.h \
+	src/db/mysql_family.c src/db/mysql_family.h \
+	src/db/number.c src/db/number.h \
+	src/db/odbc_string.c src/db/odbc_string.h \
+	src/db/parameter.c \
+	src/db/pool.c src/db/pool.h \
+	src/db/printer.h \
+	src/db/spelling.c src/db/spelling.h \
+	src/db/sqlite_hook.c src/db/sqlite_hook.h \
+	src/db/statement.c src/db/statement.h \
+	src/db/transaction.c \
+	src/db/value.c src/db/value.h

@@ -2,7 +2,8 @@
  * becomes SQL. Like a buf, it remembers failure, which the call that runs it reports.
  * It borrows the columns and values that it is given, and its arena owns the rest. One thread.
  *
- * Wherever an `alias` is taken, it is a name that we chose, such as "t0", or NULL for none. */
+ * Wherever an `alias` is taken, it is a name that we chose, such as "t0", or NULL for none.
+ * The caller prints the commas between the items of a list. */
 #ifndef DB_STATEMENT_H
 #define DB_STATEMENT_H
 
@@ -25,8 +26,8 @@ void db_sql_table(struct db_sql *sql, const struct db_table *table, const char *
 void db_sql_value(struct db_sql *sql, const struct db_column *column, const struct db_value *value);
 
 /* One item of the select list, which becomes the next column of the result. With a `max_size`,
- * a longer text may arrive cut to no fewer than that many characters, and a longer binary value
- * arrives only sized. */
+ * a longer text arrives cut to one character more than that, and a longer binary value arrives
+ * only sized. A SELECT that declares no items gives every column as DB_TEXT. */
 #define DB_WHOLE SIZE_MAX
 void db_sql_select(struct db_sql *sql, const char *alias, const struct db_column *column,
                    size_t max_size);

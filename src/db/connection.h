@@ -1,0 +1,64 @@
+/* One open ODBC connection. Private to db/. It belongs to one thread at a time, apart from the
+ * engine's `interrupt`. Wherever a job is taken, NULL means that the call cannot be cancelled. */
+#ifndef DB_CONNECTION_H
+#define DB_CONNECTION_H
+
+#include "db/printer.h"
+
+#include <stdatomic.h>
+
+struct db_connection {
+    const struct db_options *options;
+    const struct db_dialect *engine;  /* what answers */
+    const struct db_dialect *dialect; /* what we speak to it */
+    SQLHENV environment;
+    SQLHDBC handle;
+    bool connected;
+    char quote;  /* the driver's, for names */
+    bool broken; /* it is dead or in an unknown state, and must be closed */
+
+    SQLHSTMT running;
+    int64_t deadline;        /* of the running statement, as a clock_ms() value */
+    atomic_bool interrupted; /* and so never used again, as the interrupt may land late */
+
+    struct sqlite3 *sqlite; /* the driver's own handle, if the hook saw it */
+    int64_t session_id;     /* on MySQL and MariaDB */
+
+    struct db_connection *next_idle;
+};
+
+/* Connects, and sets the session up. Borrows the options. NULL on failure. */
+struct db_connection *db_connect(const struct db_options *options, struct error *err);
+
+/* Accepts NULL. */
+void db_disconnect(struct db_connection *connection);
+
+/* Runs a statement. Each output may be NULL; the arena owns the rows. */
+MUST_CHECK bool db_run(struct db_connection *connection, struct job *job, const struct db_sql *sql,
+                       struct arena *arena, struct db_rows *rows_out, size_t *matched_out,
+                       struct error *err);
+
+/* Runs text of our own, giving every column as DB_TEXT. */
+MUST_CHECK bool db_query(struct db_connection *connection, struct job *job, const char *text,
+                         struct arena *arena, struct db_rows *rows_out, struct error *err);
+
+/* Runs text of our own that has no result. */
+MUST_CHECK bool db_command(struct db_connection *connection, struct error *err, const char *format,
+                           ...) PRINTF_LIKE(3, 4);
+
+/* Gives the result of one of ODBC's catalog functions, which `start_call` makes, as db_query()
+ * does. */
+MUST_CHECK bool db_call(struct db_connection *connection, struct job *job,
+                        SQLRETURN (*start_call)(SQLHSTMT, const void *), const void *argument,
+                        struct arena *arena, struct db_rows *rows_out, struct error *err);
+
+/* Reports why a call on `handle` failed, notes whether the connection is lost, and is false. */
+bool db_connection_fail(struct db_connection *connection, SQLSMALLINT handle_type, SQLHANDLE handle,
+                        struct error *err);
+
+/* Reads the result of an executed statement, as `sql` describes it. */
+MUST_CHECK bool db_fetch(struct db_connection *connection, struct job *job, SQLHSTMT statement,
+                         const struct db_sql *sql, struct arena *arena, struct db_rows *rows_out,
+                         struct error *err);
+
+#endif

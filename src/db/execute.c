@@ -1,0 +1,176 @@
+/* Runs statements on a connection, within their time limit and for as long as their job lives. */
+#include "db/connection.h"
+
+#include "base/clock.h"
+
+#define SCRATCH_LIMIT (64 * MIB)
+
+struct call {
+    SQLRETURN (*start)(SQLHSTMT, const void *);
+    const void *argument;
+    const struct db_sql *sql;
+    struct arena *arena;
+    struct db_rows *rows_out;
+    size_t *matched_out;
+};
+
+static void interrupt(void *argument)
+{
+    struct db_connection *connection = argument;
+    atomic_store(&connection->interrupted, true);
+    if (connection->engine->interrupt != NULL)
+        connection->engine->interrupt(connection);
+    else
+        SQLCancel(connection->running);
+}
+
+/* Only this can be interrupted: drivers crash when a cancel lands during a fetch. */
+static bool start(struct db_connection *connection, struct job *job, const struct call *call,
+                  struct error *err)
+{
+    connection->deadline = clock_ms() + connection->options->timeout * 1000LL;
+    if (job != NULL && !job_enter_blocking(job, interrupt, connection, err))
+        return false;
+    SQLRETURN result = call->start(connection->running, call->argument);
+    if (job != NULL) {
+        job_leave_blocking(job);
+        connection->broken |= atomic_load(&connection->interrupted);
+        if (!job_check(job, err))
+            return false;
+    }
+    return SQL_SUCCEEDED(result) || result == SQL_NO_DATA ||
+           db_connection_fail(connection, SQL_HANDLE_STMT, connection->running, err);
+}
+
+/* `sizes` has to outlive the execution. */
+static bool bind_all(SQLHSTMT statement, const struct db_sql *sql, SQLLEN *sizes)
+{
+    for (size_t i = 0; i < sql->parameter_count; i++) {
+        const struct db_parameter *parameter = &sql->parameters[i];
+        const void *data = parameter->data != NULL ? parameter->data : "";
+        sizes[i] = parameter->data != NULL ? (SQLLEN)parameter->size : SQL_NULL_DATA;
+        if (!SQL_SUCCEEDED(SQLBindParameter(statement, (SQLUSMALLINT)(i + 1), SQL_PARAM_INPUT,
+                                            parameter->c_type, parameter->sql_type,
+                                            parameter->width, (SQLSMALLINT)parameter->scale,
+                                            (SQLPOINTER)data, (SQLLEN)parameter->size, &sizes[i])))
+            return false;
+    }
+    return true;
+}
+
+/* A driver that ignores these is no worse off for them. */
+static void set_limits(const struct db_connection *connection, const struct db_sql *sql)
+{
+    if (connection->engine->needs_query_timeout)
+        SQLSetStmtAttr(connection->running, SQL_ATTR_QUERY_TIMEOUT,
+                       (SQLPOINTER)(intptr_t)connection->options->timeout, 0);
+    if (sql->dialect->page == NULL && sql->expected_count == 0 && sql->limit < INT32_MAX / 2 &&
+        sql->skip < INT32_MAX / 2)
+        SQLSetStmtAttr(connection->running, SQL_ATTR_MAX_ROWS,
+                       (SQLPOINTER)(uintptr_t)(sql->skip + sql->limit + 1), 0);
+}
+
+static bool count_matches(struct db_connection *connection, size_t *matched_out, struct error *err)
+{
+    SQLLEN count = 0;
+    if (!SQL_SUCCEEDED(SQLRowCount(connection->running, &count)))
+        return db_connection_fail(connection, SQL_HANDLE_STMT, connection->running, err);
+    *matched_out = count > 0 ? (size_t)count : 0;
+    return true;
+}
+
+static bool perform(struct db_connection *connection, struct job *job, const struct call *call,
+                    struct arena *scratch, struct error *err)
+{
+    const struct db_sql *sql = call->sql;
+    if (sql->parameter_count > INT16_MAX)
+        return fail(err, ERROR_INVALID_REQUEST, "A statement takes at most %d values.", INT16_MAX);
+    SQLLEN *sizes = arena_array(scratch, sql->parameter_count, sizeof *sizes);
+    if (sizes == NULL)
+        return fail_memory(err);
+    SQLHSTMT statement;
+    if (!SQL_SUCCEEDED(SQLAllocHandle(SQL_HANDLE_STMT, connection->handle, &statement)))
+        return db_connection_fail(connection, SQL_HANDLE_DBC, connection->handle, err);
+    connection->running = statement;
+    set_limits(connection, sql);
+    bool ok = (bind_all(statement, sql, sizes) ||
+               db_connection_fail(connection, SQL_HANDLE_STMT, statement, err)) &&
+              start(connection, job, call, err) &&
+              (call->matched_out == NULL || count_matches(connection, call->matched_out, err)) &&
+              (call->rows_out == NULL ||
+               db_fetch(connection, job, statement, sql, call->arena, call->rows_out, err));
+    connection->running = NULL;
+    SQLFreeHandle(SQL_HANDLE_STMT, statement);
+    return ok;
+}
+
+static SQLRETURN execute_text(SQLHSTMT statement, const void *text)
+{
+    return SQLExecDirect(statement, (SQLCHAR *)text, SQL_NTS);
+}
+
+/* `generic` prints the standard's quotes around names, and nowhere else. */
+static const char *requote(struct arena *arena, const char *text, char quote)
+{
+    struct buf out = { .arena = arena };
+    for (bool inside = false; *text != '\0'; text++) {
+        if (inside && text[0] == '"' && text[1] == '"') {
+            buf_add_char(&out, *text++);
+        } else if (*text == '"') {
+            inside = !inside;
+            buf_add_char(&out, quote);
+        } else {
+            if (inside && *text == quote)
+                buf_add_char(&out, quote);
+            buf_add_char(&out, *text);
+        }
+    }
+    return buf_text(&out);
+}
+
+bool db_run(struct db_connection *connection, struct job *job, const struct db_sql *sql,
+            struct arena *arena, struct db_rows *rows_out, size_t *matched_out, struct error *err)
+{
+    const char *text = db_sql_text(sql, err);
+    if (text == NULL)
+        return false;
+    struct arena *scratch = arena_new(SCRATCH_LIMIT);
+    if (scratch == NULL)
+        return fail_memory(err);
+    if (sql->dialect == &db_generic && connection->quote != db_generic.quote)
+        text = requote(scratch, text, connection->quote);
+    const struct call call = { execute_text, text, sql, arena, rows_out, matched_out };
+    bool ok = text != NULL ? perform(connection, job, &call, scratch, err) : fail_memory(err);
+    arena_free(scratch);
+    return ok;
+}
+
+bool db_call(struct db_connection *connection, struct job *job,
+             SQLRETURN (*start_call)(SQLHSTMT, const void *), const void *argument,
+             struct arena *arena, struct db_rows *rows_out, struct error *err)
+{
+    const struct db_sql *plain = db_sql_new(arena, connection->dialect);
+    const struct call call = { start_call, argument, plain, arena, rows_out, NULL };
+    return plain != NULL ? perform(connection, job, &call, arena, err) : fail_memory(err);
+}
+
+bool db_query(struct db_connection *connection, struct job *job, const char *text,
+              struct arena *arena, struct db_rows *rows_out, struct error *err)
+{
+    return db_call(connection, job, execute_text, text, arena, rows_out, err);
+}
+
+bool db_command(struct db_connection *connection, struct error *err, const char *format, ...)
+{
+    struct arena *scratch = arena_new(SCRATCH_LIMIT);
+    if (scratch == NULL)
+        return fail_memory(err);
+    va_list args;
+    va_start(args, format);
+    const char *text = arena_vprintf(scratch, format, args);
+    va_end(args);
+    bool ok =
+        text != NULL ? db_query(connection, NULL, text, scratch, NULL, err) : fail_memory(err);
+    arena_free(scratch);
+    return ok;
+}

@@ -1,0 +1,266 @@
+/* Reads a result into values. Sizes that a driver reports for a column are never believed. */
+#include "db/connection.h"
+
+#include "db/spelling.h"
+#include "db/sqlite_hook.h"
+
+#include <stdlib.h>
+#include <string.h>
+
+#define FIRST_CAPACITY (2 * KIB)
+
+/* One column of the current row. Its memory serves every row, so skipped rows cost none. */
+struct cell {
+    char *bytes; /* NUL-terminated */
+    size_t size, capacity;
+    size_t whole_size; /* of a binary value, of which `size` bytes were kept */
+    bool is_null;
+};
+
+struct reader {
+    struct db_connection *connection;
+    SQLHSTMT statement;
+    const struct db_item *items;
+    size_t item_count;
+    struct cell *cells; /* one for each item */
+    struct arena *arena;
+    struct error *err;
+};
+
+static const struct db_column plain_text = { .type = DB_TEXT };
+
+static bool driver_failed(const struct reader *reader)
+{
+    return db_connection_fail(reader->connection, SQL_HANDLE_STMT, reader->statement, reader->err);
+}
+
+static bool grow(struct cell *cell, size_t capacity)
+{
+    if (capacity <= cell->capacity)
+        return true;
+    char *bytes = realloc(cell->bytes, capacity);
+    if (bytes == NULL)
+        return false;
+    cell->bytes = bytes;
+    cell->capacity = capacity;
+    return true;
+}
+
+/* Reads a column in pieces, keeping at least its first `wanted` bytes. */
+static bool read_cell(const struct reader *reader, size_t number, bool binary, size_t wanted,
+                      struct cell *cell)
+{
+    cell->size = cell->whole_size = 0;
+    for (size_t room = FIRST_CAPACITY;;) {
+        if (!grow(cell, cell->size + room + 1))
+            return fail_memory(reader->err);
+        SQLLEN left = 0;
+        SQLRETURN result =
+            SQLGetData(reader->statement, (SQLUSMALLINT)number, binary ? SQL_C_BINARY : SQL_C_CHAR,
+                       cell->bytes + cell->size, (SQLLEN)(room + !binary), &left);
+        if (result != SQL_NO_DATA && !SQL_SUCCEEDED(result))
+            return driver_failed(reader);
+        cell->is_null = left == SQL_NULL_DATA;
+        if (cell->is_null || result == SQL_NO_DATA)
+            break;
+        bool known = left != SQL_NO_TOTAL;
+        size_t got = known && (size_t)left < room ? (size_t)left : room;
+        size_t rest = known ? (size_t)left - got : 0;
+        cell->size += got;
+        cell->whole_size += got;
+        if (known && rest == 0)
+            break;
+        if (cell->size > wanted && (known || !binary)) {
+            cell->whole_size += rest;
+            break;
+        }
+        if (cell->whole_size > wanted)
+            cell->size = 0; /* only counting */
+        else
+            room = known ? rest : cell->size;
+        if (room > wanted)
+            room = wanted + 1;
+    }
+    cell->bytes[cell->size] = '\0';
+    return true;
+}
+
+static bool is_binary(const struct db_item *item)
+{
+    return item->expected == NULL && item->column->type == DB_BINARY;
+}
+
+static size_t wanted_bytes(const struct db_item *item)
+{
+    if (item->max_size == DB_WHOLE || is_binary(item))
+        return item->max_size;
+    return (item->max_size + 2) * 4;
+}
+
+static bool read_sized(const struct reader *reader, size_t number, struct cell *cell)
+{
+    if (!read_cell(reader, number, false, DB_WHOLE, cell))
+        return false;
+    if (cell->is_null)
+        return true;
+    size_t size = (size_t)strtoull(cell->bytes, NULL, 10);
+    if (!read_cell(reader, number + 1, true, DB_WHOLE, cell))
+        return false;
+    cell->is_null = false;
+    cell->whole_size = size;
+    return true;
+}
+
+static bool is_padded(const struct reader *reader, size_t number)
+{
+    SQLLEN type = 0;
+    SQLColAttribute(reader->statement, (SQLUSMALLINT)number, SQL_DESC_CONCISE_TYPE, NULL, 0, NULL,
+                    &type);
+    return type == SQL_CHAR || type == SQL_WCHAR;
+}
+
+static bool is_expected(const struct reader *reader, size_t number, const struct cell *cell,
+                        const struct db_value *expected)
+{
+    if (cell->is_null || expected->type == DB_NULL)
+        return false;
+    unsigned char stored[DB_UUID_BYTES];
+    unsigned char wanted[DB_UUID_BYTES];
+    if (expected->type == DB_UUID)
+        return db_uuid_read(cell->bytes, stored) && db_uuid_read(expected->data, wanted) &&
+               memcmp(stored, wanted, sizeof stored) == 0;
+    size_t size = cell->size;
+    if (size > 0 && cell->bytes[size - 1] == ' ' && is_padded(reader, number))
+        while (size > 0 && cell->bytes[size - 1] == ' ')
+            size--;
+    return size == expected->size && memcmp(cell->bytes, expected->data, size) == 0;
+}
+
+/* Fills the cells. `counts_out` is false for a row that db_sql_expect() rules out. */
+static bool read_row(const struct reader *reader, bool *counts_out)
+{
+    *counts_out = true;
+    for (size_t i = 0, number = 1; *counts_out && i < reader->item_count; i++, number++) {
+        const struct db_item *item = &reader->items[i];
+        struct cell *cell = &reader->cells[i];
+        if (item->sized ? !read_sized(reader, number++, cell)
+                        : !read_cell(reader, number, is_binary(item), wanted_bytes(item), cell))
+            return false;
+        if (item->expected != NULL)
+            *counts_out = is_expected(reader, number, cell, item->expected);
+    }
+    return true;
+}
+
+static bool convert(struct arena *arena, const struct db_item *item, const struct cell *cell,
+                    struct db_value *value_out)
+{
+    *value_out = (struct db_value){ DB_NULL, NULL, 0 };
+    if (cell->is_null)
+        return true;
+    if (is_binary(item)) {
+        *value_out = (struct db_value){ DB_BINARY, NULL, cell->whole_size };
+        return cell->whole_size > item->max_size ||
+               (value_out->data = arena_copy(arena, cell->bytes, cell->size)) != NULL;
+    }
+    size_t max_chars = item->max_size == DB_WHOLE ? DB_WHOLE : item->max_size + 1;
+    if ((item->column->traits & DB_UNTYPED) != 0)
+        return db_sqlite_untag(arena, cell->bytes, cell->size, max_chars, value_out);
+    return db_spell(arena, item->column, cell->bytes, cell->size, max_chars, value_out);
+}
+
+static bool keep_row(const struct reader *reader, struct db_rows *rows, size_t *bytes)
+{
+    size_t row_size = rows->column_count * sizeof *rows->values;
+    rows->values = arena_extend(reader->arena, rows->values, rows->count, row_size);
+    if (rows->values == NULL)
+        return fail_memory(reader->err);
+    struct db_value *value = &rows->values[rows->count++ * rows->column_count];
+    for (size_t i = 0; i < reader->item_count; i++) {
+        if (reader->items[i].expected != NULL)
+            continue;
+        if (!convert(reader->arena, &reader->items[i], &reader->cells[i], value))
+            return fail_memory(reader->err);
+        *bytes += value->data != NULL ? value->size : 0;
+        value++;
+    }
+    return true;
+}
+
+static bool read_rows(const struct reader *reader, struct job *job, const struct db_sql *sql,
+                      struct db_rows *rows)
+{
+    for (size_t skip = sql->skip, bytes = 0;;) {
+        if (job != NULL && !job_check(job, reader->err))
+            return false;
+        SQLRETURN result = SQLFetch(reader->statement);
+        if (!SQL_SUCCEEDED(result))
+            return result == SQL_NO_DATA || driver_failed(reader);
+        bool full = rows->count == sql->limit || bytes > sql->byte_budget;
+        bool counts = true;
+        if ((sql->expected_count > 0 || (skip == 0 && !full)) && !read_row(reader, &counts))
+            return false;
+        if (!counts)
+            continue;
+        if (skip > 0) {
+            skip--;
+        } else if (full) {
+            rows->more = true;
+            return true;
+        } else if (!keep_row(reader, rows, &bytes)) {
+            return false;
+        }
+    }
+}
+
+/* Passes over the row counts with which a batch may begin. */
+static bool find_result(const struct reader *reader, size_t *width_out)
+{
+    SQLSMALLINT width = 0;
+    SQLRETURN result;
+    do
+        result = SQLNumResultCols(reader->statement, &width);
+    while (SQL_SUCCEEDED(result) && width == 0 &&
+           SQL_SUCCEEDED(result = SQLMoreResults(reader->statement)));
+    *width_out = (size_t)width;
+    return SQL_SUCCEEDED(result) || result == SQL_NO_DATA || driver_failed(reader);
+}
+
+static bool describe(struct reader *reader, size_t width)
+{
+    size_t declared = reader->item_count;
+    for (size_t i = 0; i < reader->item_count; i++)
+        declared += reader->items[i].sized;
+    if (width == 0 || (declared > 0 && declared != width))
+        return fail(reader->err, ERROR_INTERNAL,
+                    "A statement gave %zu columns where %zu were declared.", width, declared);
+    if (declared > 0)
+        return true;
+    struct db_item *items = arena_array(reader->arena, width, sizeof *items);
+    if (items == NULL)
+        return fail_memory(reader->err);
+    for (size_t i = 0; i < width; i++)
+        items[i] = (struct db_item){ .column = &plain_text, .max_size = DB_WHOLE };
+    reader->items = items;
+    reader->item_count = width;
+    return true;
+}
+
+bool db_fetch(struct db_connection *connection, struct job *job, SQLHSTMT statement,
+              const struct db_sql *sql, struct arena *arena, struct db_rows *rows_out,
+              struct error *err)
+{
+    struct reader reader = { connection, statement, sql->items, sql->item_count, NULL, arena, err };
+    size_t width;
+    if (!find_result(&reader, &width) || !describe(&reader, width))
+        return false;
+    reader.cells = calloc(width, sizeof *reader.cells);
+    if (reader.cells == NULL)
+        return fail_memory(err);
+    *rows_out = (struct db_rows){ .column_count = reader.item_count - sql->expected_count };
+    bool ok = read_rows(&reader, job, sql, rows_out);
+    for (size_t i = 0; i < width; i++)
+        free(reader.cells[i].bytes);
+    free(reader.cells);
+    return ok;
+}
