@@ -229,7 +229,10 @@ static bool set_policy(CURL *easy)
 #else
     bool restricted = SET(easy, PROTOCOLS, (long)(CURLPROTO_HTTP | CURLPROTO_HTTPS));
 #endif
-    return restricted && SET(easy, NOSIGNAL, 1L) && SET(easy, TCP_KEEPALIVE, 1L) &&
+    /* An HTTP/2 connection outlives a request that stalls, and would be used again for the retry.
+     */
+    return restricted && SET(easy, HTTP_VERSION, (long)CURL_HTTP_VERSION_1_1) &&
+           SET(easy, NOSIGNAL, 1L) && SET(easy, TCP_KEEPALIVE, 1L) &&
            SET(easy, CONNECTTIMEOUT_MS, (long)CONNECT_TIMEOUT_MS) &&
            SET(easy, SUPPRESS_CONNECT_HEADERS, 1L) &&
            SET(easy, USERAGENT, PACKAGE_NAME "/" PACKAGE_VERSION);
