@@ -6,24 +6,27 @@
 #include <stdio.h>
 #include <string.h>
 
-PRINTF_LIKE(3, 0) static void fill(char *field, size_t size, const char *format, va_list args)
+PRINTF_LIKE(2, 0) static void fill(char *field, const char *format, va_list args)
 {
-    if (vsnprintf(field, size, format, args) < 0)
-        field[0] = '\0';
-    for (size_t at = 0, length = strlen(field); at < length; at++) {
-        at += text_valid_prefix(field + at, length - at);
+    /* Built aside, so that the arguments may point into the field. */
+    char text[ERROR_TEXT_SIZE];
+    if (vsnprintf(text, sizeof text, format, args) < 0)
+        text[0] = '\0';
+    size_t length = strlen(text);
+    for (size_t at = 0; at < length; at++) {
+        at += text_valid_prefix(text + at, length - at);
         if (at < length)
-            field[at] = '?';
+            text[at] = '?';
     }
+    memcpy(field, text, length + 1);
 }
 
 void error_set(struct error *err, enum error_code code, const char *format, ...)
 {
-    /* Built aside, so that the arguments may point into `err`. */
     struct error fresh = { .code = code };
     va_list args;
     va_start(args, format);
-    fill(fresh.message, sizeof fresh.message, format, args);
+    fill(fresh.message, format, args);
     va_end(args);
     *err = fresh;
 }
@@ -32,7 +35,7 @@ void error_detail(struct error *err, const char *format, ...)
 {
     va_list args;
     va_start(args, format);
-    fill(err->detail, sizeof err->detail, format, args);
+    fill(err->detail, format, args);
     va_end(args);
 }
 
@@ -40,7 +43,7 @@ void error_data_detail(struct error *err, const char *format, ...)
 {
     va_list args;
     va_start(args, format);
-    fill(err->data_detail, sizeof err->data_detail, format, args);
+    fill(err->data_detail, format, args);
     va_end(args);
 }
 

@@ -24,18 +24,21 @@ enum error_code {
     ERROR_OUTCOME_UNKNOWN, /* the connection died during a commit */
 };
 
+enum { ERROR_TEXT_SIZE = 512 };
+
 struct error {
     enum error_code code;
-    bool retryable;        /* the same request may succeed later */
-    char message[512];     /* our own words: safe for the client and the model */
-    char detail[512];      /* for the log: provider text and driver codes, never credentials */
-    char data_detail[512]; /* for the debug log alone: outside text that can quote row values */
+    bool retryable;                    /* the same request may succeed later */
+    char message[ERROR_TEXT_SIZE];     /* our own words: safe for the client and the model */
+    char detail[ERROR_TEXT_SIZE];      /* for the log: provider text, driver codes; no secrets */
+    char data_detail[ERROR_TEXT_SIZE]; /* for the debug log alone: text that can quote row values */
 };
 
 /* Resets `err` to a code and a message. Long text is cut, and the result is valid UTF-8. */
 void error_set(struct error *err, enum error_code code, const char *format, ...) PRINTF_LIKE(3, 4);
 
-/* Add the outside cause to an error that is already set. */
+/* Add the outside cause to an error that is already set. As with error_set(), the arguments may
+ * point into `err`. */
 void error_detail(struct error *err, const char *format, ...) PRINTF_LIKE(2, 3);
 void error_data_detail(struct error *err, const char *format, ...) PRINTF_LIKE(2, 3);
 
