@@ -92,15 +92,14 @@ bool file_make_folder(const char *path)
     for (size_t end = 1; end <= size; end++) {
         if (path[end] != '/' && path[end] != '\0')
             continue;
-        struct stat status;
         memcpy(partial, path, end);
         partial[end] = '\0';
-        if (stat(partial, &status) == 0 && !S_ISDIR(status.st_mode))
-            return fail_with(ENOTDIR);
         if (access(partial, F_OK) != 0 && mkdir(partial, 0700) != 0 && errno != EEXIST)
             return false;
     }
-    return true;
+    /* What exists may be a file, or a link to nothing. */
+    struct stat status;
+    return stat(path, &status) == 0 && (S_ISDIR(status.st_mode) || fail_with(ENOTDIR));
 }
 
 bool file_pipe(int ends[2])
