@@ -74,9 +74,11 @@ bool file_replace(const char *path, const void *bytes, size_t size)
     int fd = mkstemp(draft);
     if (fd < 0)
         return false;
-    bool ok = file_write_fd(fd, bytes, size);
-    close_keeping_errno(fd);
-    if (ok && rename(draft, path) == 0)
+    fcntl(fd, F_SETFD, FD_CLOEXEC);
+    /* NFS may report a full disk or quota only on close. */
+    if (!file_write_fd(fd, bytes, size))
+        close_keeping_errno(fd);
+    else if (close(fd) == 0 && rename(draft, path) == 0)
         return true;
     int cause = errno;
     unlink(draft);
