@@ -57,7 +57,8 @@ export class Answer {
     if (remark) this.#steps.append(element('li', { class: 'remark', dir: 'auto' }, remark));
     this.#text.replaceChildren();
 
-    const step = element('li', { class: 'tool running' }, element('span', {}, summary || name));
+    const step = element('li', { class: 'tool running' }, element('span', { class: 'name' }, name));
+    if (summary !== '{}') step.append(' ', element('code', {}, summary));
     this.#steps.append(step);
     this.#unansweredCalls.push({ name, step });
   }
@@ -68,7 +69,7 @@ export class Answer {
     if (index < 0) return;
     const [{ step }] = this.#unansweredCalls.splice(index, 1);
     step.classList.remove('running');
-    step.append(' ', element('span', { class: 'outcome' }, summary));
+    step.firstElementChild?.after(' ', element('span', { class: 'outcome' }, summary));
   }
 
   /** @param {{ stopReason: string }} done */

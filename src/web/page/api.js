@@ -39,8 +39,12 @@ export function explain(error) {
  * @param {Response} response
  */
 async function refusalText(response) {
-  if (response.status === 401) return 'You are signed out. Sign in from another tab and try again.';
+  if (response.status === 401) return 'You are not signed in. Sign in, then try again.';
   const body = await response.json().catch(() => null);
+  if (body?.code === 'stream-in-progress') {
+    // This also follows Stop, which the server may notice only at its next heartbeat.
+    return 'This conversation is still busy with an earlier question. Try again in a few seconds.';
+  }
   if (typeof body?.message === 'string') return body.message;
   if (response.status === 413) return 'That is too long for the server to accept.';
   return `The server could not handle the request (HTTP ${response.status}).`;
