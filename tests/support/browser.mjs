@@ -1,0 +1,107 @@
+// The page in a real Chromium: the one on PATH, or the one that TABLECHAT_TEST_CHROMIUM names.
+//
+//   const site = await startSite(t, { challenge: true });
+//   const tab = await openTab(t, site);
+//   await tab.ask('Anyone there?');
+import assert from 'node:assert/strict';
+import { existsSync } from 'node:fs';
+import { delimiter, join } from 'node:path';
+
+import { chromium } from 'playwright-core';
+
+import { PASSWORD } from './responder.mjs';
+import { PATIENCE, waitFor } from './system.mjs';
+
+export const PHONE = { viewport: { width: 390, height: 760 }, isMobile: true, hasTouch: true };
+
+function findChromium() {
+  const candidates = process.env.PATH.split(delimiter).flatMap((folder) =>
+    ['chromium', 'chromium-browser'].map((name) => join(folder, name)),
+  );
+  const path = process.env.TABLECHAT_TEST_CHROMIUM || candidates.find(existsSync);
+  assert.ok(path, 'chromium is not on PATH; install it or set TABLECHAT_TEST_CHROMIUM');
+  return path;
+}
+
+let launching;
+
+/** A file's tests share one browser. Pass this to `after()`. */
+export async function closeBrowser() {
+  await (await launching)?.close();
+}
+
+class Tab {
+  /** What the console has shown. A test that expects an entry takes it with `takeError()`. */
+  errors = [];
+
+  constructor(page) {
+    this.page = page;
+    this.question = page.getByRole('textbox', { name: 'Your question' });
+    page.on('pageerror', (error) => this.errors.push(error.stack));
+    page.on('console', (message) => {
+      if (['error', 'warning'].includes(message.type())) this.errors.push(message.text());
+    });
+  }
+
+  button(name) {
+    return this.page.getByRole('button', { name, exact: true });
+  }
+
+  link(name) {
+    return this.page.getByRole('link', { name, exact: true });
+  }
+
+  /** Types a question and presses Enter, once the page can take one. */
+  async ask(text) {
+    await this.idle();
+    await this.question.fill(text);
+    await this.question.press('Enter');
+  }
+
+  /** Waits until nothing is being loaded or answered. */
+  async idle() {
+    await this.page.locator('#send:enabled').waitFor();
+  }
+
+  /** Waits until the visible matches of `selector` hold exactly these strings or patterns. */
+  async shows(selector, expected) {
+    let texts;
+    const fits = (want, i) => (want instanceof RegExp ? want.test(texts[i]) : want === texts[i]);
+    await waitFor(selector, async () => {
+      texts = await this.page.locator(selector).filter({ visible: true }).allTextContents();
+      return texts.length === expected.length && expected.every(fits);
+    }).catch((error) => {
+      assert.deepEqual(texts, expected, `${error.message}: it shows ${JSON.stringify(texts)}`);
+      throw error;
+    });
+  }
+
+  /** Chromium itself logs each request that is refused or cut. */
+  async takeError(pattern) {
+    const find = () => this.errors.findIndex((text) => pattern.test(text));
+    await waitFor(`${pattern} in the console`, () => find() >= 0);
+    this.errors.splice(find(), 1);
+  }
+}
+
+/**
+ * Opens the site's page until the test ends, which fails if anything is left in `errors`.
+ * Options: `user` ('ann'), `fragment`, and those of Playwright's `newContext()`.
+ */
+export async function openTab(t, site, { user = 'ann', fragment = '', ...options } = {}) {
+  launching ??= chromium.launch({
+    executablePath: findChromium(),
+    args: ['--disable-gpu', '--disable-quic'],
+  });
+  site.as(user);
+  const httpCredentials = { username: user, password: PASSWORD };
+  const context = await (await launching).newContext({ httpCredentials, ...options });
+  context.setDefaultTimeout(PATIENCE);
+  const tab = new Tab(await context.newPage());
+  await tab.page.goto(`${site.url}/${fragment}`);
+  t.after(async () => {
+    await context.close();
+    assert.deepEqual(tab.errors, [], 'the console has errors');
+  });
+  return tab;
+}
