@@ -1,0 +1,25 @@
+db_fixture = tests/unit/db_fixture.c tests/unit/db_fixture.h
+
+check_PROGRAMS += tests/unit/db_catalog_test
+tests_unit_db_catalog_test_SOURCES = tests/unit/db_catalog_test.c $(db_fixture)
+tests_unit_db_catalog_test_LDADD = $(unit_libs)
+
+check_PROGRAMS += tests/unit/db_filter_test
+tests_unit_db_filter_test_SOURCES = tests/unit/db_filter_test.c $(db_fixture)
+tests_unit_db_filter_test_LDADD = $(unit_libs)
+
+check_PROGRAMS += tests/unit/db_pool_test
+tests_unit_db_pool_test_SOURCES = tests/unit/db_pool_test.c $(db_fixture)
+tests_unit_db_pool_test_LDADD = $(unit_libs)
+
+check_PROGRAMS += tests/unit/db_read_test
+tests_unit_db_read_test_SOURCES = tests/unit/db_read_test.c $(db_fixture)
+tests_unit_db_read_test_LDADD = $(unit_libs)
+
+check_PROGRAMS += tests/unit/db_value_test
+tests_unit_db_value_test_SOURCES = tests/unit/db_value_test.c $(db_fixture)
+tests_unit_db_value_test_LDADD = $(unit_libs)
+
+check_PROGRAMS += tests/unit/db_write_test
+tests_unit_db_write_test_SOURCES = tests/unit/db_write_test.c $(db_fixture)
+tests_unit_db_write_test_LDADD = $(unit_libs)
