@@ -6,6 +6,7 @@
 #include "db/spelling.h"
 #include "db/sqlite_hook.h"
 
+#include <float.h>
 #include <sqlite3.h>
 #include <stdlib.h>
 #include <string.h>
@@ -30,10 +31,13 @@ static void select_value(struct db_sql *sql, struct db_operand operand, size_t m
 static void bind_number(struct db_sql *sql, const char *text)
 {
     int64_t integer;
+    double real = strtod(text, NULL);
     if (text_to_int64(text, &integer))
         db_sql_bind_integer(sql, integer);
+    else if (real == (double)INT64_MIN && strpbrk(text, ".e") == NULL) /* rounded up into range */
+        db_sql_bind_double(sql, real * (1 + DBL_EPSILON));
     else
-        db_sql_bind_double(sql, strtod(text, NULL));
+        db_sql_bind_double(sql, real);
 }
 
 static void bind_value(struct db_sql *sql, const struct db_column *column,

@@ -24,6 +24,15 @@ static void interrupt(void *argument)
         SQLCancel(connection->running);
 }
 
+/* MariaDB refuses some values with the SQLSTATE of a warning, which its driver calls success. */
+static bool is_refusal(const struct db_connection *connection)
+{
+    struct db_diagnostic diagnostic;
+    db_diagnose(SQL_HANDLE_STMT, connection->running, &diagnostic);
+    return text_starts_with(diagnostic.state, "01") &&
+           db_fault_of(connection->engine->faults, &diagnostic) != DB_FAULT_UNKNOWN;
+}
+
 /* Only this can be interrupted: drivers crash when a cancel lands during a fetch. */
 static bool start(struct db_connection *connection, struct job *job, const struct call *call,
                   struct error *err)
@@ -38,7 +47,8 @@ static bool start(struct db_connection *connection, struct job *job, const struc
         if (!job_check(job, err))
             return false;
     }
-    return SQL_SUCCEEDED(result) || result == SQL_NO_DATA ||
+    return result == SQL_SUCCESS || result == SQL_NO_DATA ||
+           (result == SQL_SUCCESS_WITH_INFO && !is_refusal(connection)) ||
            db_connection_fail(connection, SQL_HANDLE_STMT, connection->running, err);
 }
 

@@ -1,6 +1,7 @@
 /* Reads a result into values. Sizes that a driver reports for a column are never believed. */
 #include "db/connection.h"
 
+#include "db/catalog_query.h"
 #include "db/spelling.h"
 #include "db/sqlite_hook.h"
 
@@ -111,12 +112,16 @@ static bool read_sized(const struct reader *reader, size_t number, struct cell *
     return true;
 }
 
+/* By the type's name, since SQLite's driver gives the code for CHAR to other text too. */
 static bool is_padded(const struct reader *reader, size_t number)
 {
-    SQLLEN type = 0;
-    SQLColAttribute(reader->statement, (SQLUSMALLINT)number, SQL_DESC_CONCISE_TYPE, NULL, 0, NULL,
-                    &type);
-    return type == SQL_CHAR || type == SQL_WCHAR;
+    static const char *const names[] = { "char", "character", "nchar", "bpchar" };
+    char declared[64] = "";
+    char base[sizeof declared];
+    SQLColAttribute(reader->statement, (SQLUSMALLINT)number, SQL_DESC_TYPE_NAME, declared,
+                    sizeof declared - 1, NULL, NULL);
+    return strings_contain((struct strings){ names, COUNT_OF(names) },
+                           db_declared_type(declared, base, sizeof base).base);
 }
 
 static bool is_expected(const struct reader *reader, size_t number, const struct cell *cell,

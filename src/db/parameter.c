@@ -67,6 +67,7 @@ void db_sql_bind_value(struct db_sql *sql, const struct db_column *column,
         sql->refusal = "A binary value that was only sized cannot be used in a statement.";
     } else if (value->type == DB_BOOLEAN) {
         db_sql_bind_integer(sql, strcmp(value->data, "true") == 0);
+        db_sql_retype(sql, SQL_BIT, 1, 0);
     } else if (value->type == DB_INTEGER && text_to_int64(value->data, &number)) {
         db_sql_bind_integer(sql, number);
     } else if (db_type_is_moment(value->type) && db_moment_read(value->data, &moment)) {

@@ -217,6 +217,8 @@ static void keeps_tenants_apart(void **state)
         check_fence("VARCHAR(9) CHARSET utf16");
     }
     fill("CHAR(8)", "'acme'; 'ACME'");
+    if (fx.engine == SQLITE)
+        run("INSERT INTO t VALUES (3, 'acme  ')");
     assert_string_equal(identical("acme"), "1");
     assert_string_equal(identical("acme "), "");
 }
@@ -229,6 +231,7 @@ static void assert_uses_index(const char *declared, const char *value, const cha
     run("CREATE INDEX by_v ON t (v)");
     if (fx.engine == POSTGRESQL)
         run("ANALYZE t");
+    reopen(); /* SQLite explains from the schema that it last saw */
     struct db_sql *sql = statement(fx.engine == SQLITE ? "EXPLAIN QUERY PLAN " : "EXPLAIN ");
     db_sql_add(sql, "SELECT t0.id FROM t t0 WHERE ");
     db_sql_identical(sql, "t0", column(t, "v"), parsed(column(t, "v"), text));
@@ -267,24 +270,22 @@ static void searches_in_any_case(void **state)
 {
     (void)state;
     check_search("VARCHAR(20)");
-    check_search(by_engine("TEXT COLLATE NOCASE", "TEXT COLLATE \"C\"", "TEXT COLLATE utf8mb4_bin"));
+    check_search(
+        by_engine("TEXT COLLATE NOCASE", "TEXT COLLATE \"C\"", "TEXT COLLATE utf8mb4_bin"));
     if (fx.engine != POSTGRESQL || fx.generic)
         return;
-    run("CREATE COLLATION loose (provider = icu, locale = 'und-u-ks-level1', deterministic = false)");
+    run("CREATE COLLATION loose (provider = icu, locale = 'und-u-ks-level1', deterministic = "
+        "false)");
     check_search("TEXT COLLATE loose");
 }
 
 int main(void)
 {
     const struct CMUnitTest tests[] = {
-        ON_ALL(compares_integers),
-        ON_ALL(compares_fractions),
-        ON_ALL(compares_times_and_booleans),
-        ON_SQLITE(compares_sqlite_spellings_by_meaning),
-        ON_ALL(compares_other_types),
-        ON_ALL(keeps_tenants_apart),
-        ON_ENGINES(fences_on_an_index),
-        ON_ALL(searches_in_any_case),
+        ON_ALL(compares_integers),           ON_ALL(compares_fractions),
+        ON_ALL(compares_times_and_booleans), ON_SQLITE(compares_sqlite_spellings_by_meaning),
+        ON_ALL(compares_other_types),        ON_ALL(keeps_tenants_apart),
+        ON_ENGINES(fences_on_an_index),      ON_ALL(searches_in_any_case),
     };
     return cmocka_run_group_tests(tests, NULL, NULL);
 }

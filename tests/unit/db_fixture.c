@@ -117,7 +117,8 @@ int fixture_start(void **state)
     const struct target *target = *state;
     fx = (struct fixture){ target->engine, target->generic, .arena = arena_new(512 * MIB) };
     const char *temporary = getenv("TMPDIR");
-    fx.folder = mkdtemp(arena_printf(fx.arena, "%s/db test XXXXXX", temporary ? temporary : "/tmp"));
+    fx.folder =
+        mkdtemp(arena_printf(fx.arena, "%s/db test XXXXXX", temporary ? temporary : "/tmp"));
     if (fx.folder == NULL || !file_replace(format("%s/test.db", fx.folder), "", 0))
         return -1;
     fx.options = (struct db_options){

@@ -21,7 +21,7 @@ extern struct target targets[2][3];
 
 #define TEST_ON(test, label, generic, engine)                                                      \
     {                                                                                              \
-        #test " on " label, test, fixture_start, fixture_end, &targets[generic][engine]            \
+#test " on " label, test, fixture_start, fixture_end, &targets[generic][engine]            \
     }
 #define ON_SQLITE(test) TEST_ON(test, "sqlite", 0, SQLITE)
 #define ON_POSTGRESQL(test) TEST_ON(test, "postgresql", 0, POSTGRESQL)

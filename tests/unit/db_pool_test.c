@@ -83,12 +83,15 @@ static void adds_options_to_a_data_source(void **state)
     run("CREATE TABLE t (id INTEGER PRIMARY KEY, v VARCHAR(9))");
     run("INSERT INTO t VALUES (1, 'a\n😀')");
     char *settings = arena_strdup(fx.arena, fx.options.odbc);
+    char *account = strstr(settings, ";Uid=");
+    if (account != NULL)
+        *account++ = '\0';
     for (char *at = settings; (at = strchr(at, ';')) != NULL;)
         *at = '\n';
     const char *unhelpful = by_engine("StepAPI=1", "LFConversion=1", "CHARSET=latin1\nOPTION=0");
     const char *file = format("[source%d]\n%s\n%s\n", fx.engine, settings, unhelpful);
     assert_true(file_replace(getenv("ODBCINI"), file, strlen(file)));
-    assert_ok(pings(format("DSN=source%d", fx.engine)));
+    assert_ok(pings(format("DSN=source%d;%s", fx.engine, account != NULL ? account : "")));
     assert_ptr_equal(catalog()->dialect, fx.admin_dialect);
     assert_string_equal(spelled(rows_of(select_column(table("t"), "v", DB_WHOLE))), "a\n😀");
     struct db_transaction *transaction;
@@ -133,12 +136,12 @@ static struct db_sql *endless_query(void)
 
 static void assert_query_ends(void)
 {
-    const char *running = by_engine(
-        "SELECT 0",
-        "SELECT COUNT(*) FROM pg_stat_activity WHERE datname = current_database()"
-        " AND state = 'active' AND query LIKE 'SELECT SUM%'",
-        "SELECT COUNT(*) FROM information_schema.PROCESSLIST WHERE DB = DATABASE()"
-        " AND INFO LIKE 'SELECT SUM%'");
+    const char *running =
+        by_engine("SELECT 0",
+                  "SELECT COUNT(*) FROM pg_stat_activity WHERE datname = current_database()"
+                  " AND state = 'active' AND query LIKE 'SELECT SUM%'",
+                  "SELECT COUNT(*) FROM information_schema.PROCESSLIST WHERE DB = DATABASE()"
+                  " AND INFO LIKE 'SELECT SUM%'");
     for (int tries = 0; tries < 200 && strcmp(ask(running), "0") != 0; tries++)
         poll(NULL, 0, 50);
     assert_string_equal(ask(running), "0");

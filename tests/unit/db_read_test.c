@@ -207,7 +207,7 @@ static void pages(void **state)
 static void takes_any_name(void **state)
 {
     (void)state;
-    static const char *const names[] = { "SKU",  "2nd.price", "größe", "数量",    "order", "ok?",
+    static const char *const names[] = { "SKU",   "2nd.price", "größe", "数量",   "order", "ok?",
                                          "{d x}", "it's",      "a\\",   "-- /*@", "q\"r",  "b`c" };
     run("CREATE TABLE \"Stock {Level}?\" (id INTEGER PRIMARY KEY)");
     for (size_t i = 0; i < COUNT_OF(names); i++) {

@@ -101,6 +101,27 @@ static void stores_values_exactly(void **state)
         assert_holds(refusal(t, "f=NaN"), "finite");
 }
 
+static void stores_other_types_from_text(void **state)
+{
+    (void)state;
+    if (fx.engine == POSTGRESQL)
+        run("CREATE TYPE mood AS ENUM ('sad', 'glad')");
+    run("CREATE TABLE t (id %s, mood %s, doc %s)", key_type(),
+        by_engine("TEXT", "mood", "ENUM('sad','glad')"), by_engine("JSON", "JSONB", "JSON"));
+    const char *long_json = format("[\"%09000d\"]", 1);
+    inserted(table("t"), format("mood=glad;doc=%s", long_json));
+    assert_string_equal(spelled(rows_of(select_column(table("t"), "doc", DB_WHOLE))), long_json);
+    assert_string_equal(ids_where(table("t"), "mood", DB_EQ, "glad"), "1");
+    if (fx.engine == SQLITE)
+        return;
+    assert_holds(refusal(table("t"), "mood=cross"), "does not suit");
+    size_t matched;
+    begin();
+    bool ok = db_execute(transaction, statement("UPDATE t SET mood = 'cross'"), &matched, &fx.err);
+    db_rollback(transaction);
+    assert_false(ok);
+}
+
 static size_t matched_by(const char *text)
 {
     size_t matched;
@@ -193,6 +214,7 @@ int main(void)
     const struct CMUnitTest tests[] = {
         ON_ENGINES(learns_keys),
         ON_ENGINES(stores_values_exactly),
+        ON_ENGINES(stores_other_types_from_text),
         ON_ENGINES(counts_matches_and_rolls_back),
         ON_ENGINES(names_the_fault),
         ON_ENGINES(never_commits_after_a_failure),
