@@ -2,6 +2,8 @@
 
 #include "base/text.h"
 
+#include <ctype.h>
+#include <json-c/json_visit.h>
 #include <limits.h>
 #include <string.h>
 
@@ -85,6 +87,22 @@ const char *js_print(struct arena *arena, struct json_object *value)
     return copy;
 }
 
+/* Even when strict, json-c reads NaN, Infinity and `1.`, and would print them back as they were. */
+static int refuse_lax_number(struct json_object *value, int flags, struct json_object *parent,
+                             const char *key, size_t *index, void *unused)
+{
+    (void)flags, (void)parent, (void)key, (void)index, (void)unused;
+    if (!json_object_is_type(value, json_type_double))
+        return JSON_C_VISIT_RETURN_CONTINUE;
+    const char *text = json_object_get_string(value);
+    if (text == NULL)
+        return JSON_C_VISIT_RETURN_ERROR;
+    const char *point = strchr(text, '.');
+    bool lax = !isdigit((unsigned char)text[text[0] == '-']) ||
+               (point != NULL && !isdigit((unsigned char)point[1]));
+    return lax ? JSON_C_VISIT_RETURN_ERROR : JSON_C_VISIT_RETURN_CONTINUE;
+}
+
 bool js_parse_object(struct arena *arena, const char *what, const char *bytes, size_t size,
                      struct json_object **object_out, struct error *err)
 {
@@ -113,6 +131,9 @@ bool js_parse_object(struct arena *arena, const char *what, const char *bytes, s
                     json_tokener_error_desc(cause));
     if (!json_object_is_type(value, json_type_object))
         return fail(err, ERROR_INVALID_REQUEST, "%s is not a complete JSON object.", what);
+    if (json_c_visit(value, 0, refuse_lax_number, NULL) != 0)
+        return fail(err, ERROR_INVALID_REQUEST, "%s holds a number that JSON does not allow.",
+                    what);
     *object_out = value;
     return true;
 }

@@ -59,6 +59,9 @@ static void only_one_whole_object_is_read(void **state)
     assert_refused(BYTES("{\"a\":1,}"), "not valid JSON");
     assert_refused(BYTES("{}\0{}"), "NUL");
     assert_refused(BYTES("{\"a\":\"\xE9\"}"), "UTF-8");
+    assert_refused(BYTES("{\"a\":[NaN]}"), "number");
+    assert_refused(BYTES("{\"a\":-Infinity}"), "number");
+    assert_refused(BYTES("{\"a\":1.}"), "number");
 }
 
 static const char *nested(size_t levels)
