@@ -9,6 +9,8 @@
 #include <sys/un.h>
 #include <unistd.h>
 
+enum { LOOPBACK_ADDRESS = 0x7f000001 }; /* POSIX.1-2008 has no INADDR_LOOPBACK */
+
 static int kept_if(bool ok, int fd)
 {
     if (ok && fcntl(fd, F_SETFD, FD_CLOEXEC) == 0)
@@ -24,7 +26,7 @@ static struct sockaddr_in loopback(uint16_t port)
 {
     return (struct sockaddr_in){ .sin_family = AF_INET,
                                  .sin_port = htons(port),
-                                 .sin_addr.s_addr = htonl(INADDR_LOOPBACK) };
+                                 .sin_addr.s_addr = htonl(LOOPBACK_ADDRESS) };
 }
 
 int listener_open_port(uint16_t *port)
