@@ -131,20 +131,6 @@ static bool configure_lighttpd(const struct site *site, struct error *err)
            fail_memory(err);
 }
 
-static bool start_servers(struct site *site, struct error *err)
-{
-    int socket = listener_open_port(&site->port);
-    if (socket < 0)
-        return fail(err, ERROR_UNAVAILABLE,
-                    "could not listen on port %d: %s; choose another with --port", site->port,
-                    strerror(errno));
-    const char *const argv[] = { site->lighttpd, "-D", "-f", site->lighttpd_config, NULL };
-    bool ok = configure_lighttpd(site, err) && start_responder(site, err) &&
-              children_start(&site->children, argv, socket, SOCKET_AS_SYSTEMD, err);
-    close(socket);
-    return ok;
-}
-
 /* Asks for /health on `fd`, keeping an eye on the servers meanwhile. */
 static bool ask_health(struct site *site, int fd, struct error *err)
 {
@@ -178,11 +164,28 @@ static bool await_health(struct site *site, struct error *err)
     return ok;
 }
 
+/* The port stays open here throughout, so the health check waits in its queue even if lighttpd
+ * dies at once, and that death is what gets reported. */
+static bool start_servers(struct site *site, struct error *err)
+{
+    int socket = listener_open_port(&site->port);
+    if (socket < 0)
+        return fail(err, ERROR_UNAVAILABLE,
+                    "could not listen on port %d: %s; choose another with --port", site->port,
+                    strerror(errno));
+    const char *const argv[] = { site->lighttpd, "-D", "-f", site->lighttpd_config, NULL };
+    bool ok = configure_lighttpd(site, err) && start_responder(site, err) &&
+              children_start(&site->children, argv, socket, SOCKET_AS_SYSTEMD, err) &&
+              await_health(site, err);
+    close(socket);
+    return ok;
+}
+
 static enum exit_status run(struct site *site)
 {
     struct error err;
     children_prepare(&site->children);
-    if (make_folder(site, &err) && start_servers(site, &err) && await_health(site, &err)) {
+    if (make_folder(site, &err) && start_servers(site, &err)) {
         printf("Serving http://127.0.0.1:%d/ as user \"%s\". Press Ctrl-C to stop.\n", site->port,
                site->user);
         fflush(stdout);
