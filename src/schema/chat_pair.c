@@ -44,8 +44,10 @@ static void report_missing(struct build *build, enum metadata_key missing,
                    "no table has %s; set %s = enabled on the other table of the chat pair",
                    metadata_key_name(missing), metadata_key_name(missing));
     else
-        problems_add(build->problems, "no table has %s; set %s = enabled on the table for them",
-                     metadata_key_name(missing), metadata_key_name(missing));
+        problems_add(build->problems,
+                     "no table has %s; set it to enabled on the table that stores the chat's %s",
+                     metadata_key_name(missing),
+                     missing == KEY_CHAT_MESSAGES ? "messages" : "conversations");
 }
 
 /* True if there is one of each, and they can be a pair. */
@@ -76,11 +78,6 @@ static bool find_pair(struct build *build)
     return true;
 }
 
-static bool can_write(const struct draft *draft)
-{
-    return db_dialect_writes(draft->source->catalog->dialect);
-}
-
 static void fill(struct filling *filling, enum metadata_key key, const struct column *column)
 {
     const char **use = &filling->uses[column - filling->draft->columns];
@@ -92,10 +89,12 @@ static void fill(struct filling *filling, enum metadata_key key, const struct co
         return;
     }
     *use = metadata_key_name(key);
-    if (column->db->generated || column->db->identity)
+    if (column->db->generated || column->db->identity) {
         report_key(filling->draft, key,
                    "column \"%s\" is generated, so tablechat cannot write it; use a plain column",
                    column->db->name);
+        filling->is_known = false;
+    }
 }
 
 static const struct column *read_primary_key(struct filling *filling)
@@ -109,7 +108,7 @@ static const struct column *read_primary_key(struct filling *filling)
     if (column != NULL && column->db->type != DB_INTEGER)
         fault = build_text(draft->source->build, "primary key \"%s\" is %s", column->db->name,
                            column_type(column->db));
-    else if (column != NULL && !column->db->identity && can_write(draft))
+    else if (column != NULL && !column->db->identity)
         fault = build_text(draft->source->build, "the database does not number primary key \"%s\"",
                            column->db->name);
     if (fault != NULL) {
@@ -152,14 +151,14 @@ static bool begin_table(struct filling *filling, const struct column **key_out)
         report_key(draft, filling->opt_in, "this is a view, which has no key; use a table");
         return false;
     }
-    if (!table->can_roll_back && can_write(draft))
+    if (!table->can_roll_back)
         report_key(draft, filling->opt_in,
                    "the table cannot roll back a failed write; move it to a storage engine with "
                    "transactions, such as InnoDB");
     filling->uses = build_array(draft->source->build, table->column_count, sizeof(char *));
     if (filling->uses == NULL)
         return false;
-    filling->is_known = can_write(draft);
+    filling->is_known = true;
     *key_out = read_primary_key(filling);
     fill_scope(filling);
     return true;
@@ -287,11 +286,14 @@ static void check_reference(struct build *build)
 void chat_pair_read(struct build *build)
 {
     bool is_pair = find_pair(build);
-    if (build->conversations != NULL && !can_write(build->conversations))
+    if (build->conversations != NULL &&
+        !db_dialect_writes(build->conversations->source->catalog->dialect)) {
         report_key(build->conversations, KEY_CHAT_CONVERSATIONS,
                    "the %s dialect only reads; put the chat pair in a connection to SQLite, "
                    "PostgreSQL, MariaDB, MySQL or SQL Server",
                    db_dialect_name(build->conversations->source->catalog->dialect));
+        return; /* such a catalog tells too little about keys and defaults to judge the tables */
+    }
     if (build->conversations != NULL)
         read_conversations(build->conversations, &build->chat);
     if (build->messages != NULL)

@@ -15,7 +15,6 @@ struct setting {
 /* What the rules say of one table or one column. */
 struct settings {
     struct setting *first;
-    const struct rule *section; /* the first section that named it, or NULL */
 };
 
 struct draft;
@@ -39,6 +38,7 @@ struct draft {
     struct column *columns;           /* table.columns, writable; NULL until metadata names it */
     struct settings *column_settings; /* likewise, one for each column */
     struct settings settings;
+    const struct rule *section; /* the first section that named it, or NULL */
     struct draft_join *joins;
     struct draft *tenant_parent;      /* the far end of table.tenant_via */
     const struct draft *reached_from; /* the first table whose chain of parents came this way */

@@ -63,6 +63,18 @@ static bool keeps_tenants_apart(const struct draft *draft)
            draft->table.row_scope.exempt_roles.count == 0;
 }
 
+/* Whether every caller whom the row scope of `other` binds is bound in `draft` too. */
+static bool may_be_as_narrow(const struct draft *draft, const struct draft *other)
+{
+    const struct row_scope *own = &draft->table.row_scope, *model = &other->table.row_scope;
+    if (is_scoped_to(other, "tenant_id") && draft_has(draft, KEY_TENANT_FILTER))
+        return true;
+    for (size_t i = 0; i < own->exempt_roles.count; i++)
+        if (!strings_contain(model->exempt_roles, own->exempt_roles.items[i]))
+            return false;
+    return may_be_scoped_to(draft, model->claim);
+}
+
 /* True if it reported the messages table. */
 static bool check_exposed_messages(const struct build *build)
 {
@@ -70,12 +82,10 @@ static bool check_exposed_messages(const struct build *build)
     if (conversations == NULL || messages == NULL || !is_connector(messages) ||
         draft_may_have(messages, KEY_TENANT_VIA) || draft_has(messages, KEY_TENANT_SHARED))
         return false;
-    const char *claim = conversations->table.row_scope.claim;
     const char *victim = NULL;
-    if (claim != NULL && !may_be_scoped_to(messages, claim) &&
-        !(is_scoped_to(conversations, "tenant_id") && has_tenant_rule(messages)))
+    if (has_row_rule(conversations) && !may_be_as_narrow(messages, conversations))
         victim = "owner";
-    else if (has_tenant_rule(conversations) && !keeps_tenants_apart(messages))
+    else if (draft_has(conversations, KEY_TENANT_FILTER) && !keeps_tenants_apart(messages))
         victim = "tenant";
     if (victim == NULL)
         return false;

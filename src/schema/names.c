@@ -254,6 +254,15 @@ static struct draft *nearest_table(const struct source *source, const char *name
     return match_reading(source, read_title(source, nearest.best)).best;
 }
 
+/* With its schema, if that is not where the reader looked. */
+static const char *title_to_suggest(const struct draft *draft, struct reading reading)
+{
+    const struct db_table *table = draft->table.db;
+    if (reading.group == NULL || strcmp(reading.group->schema, table->schema) == 0)
+        return draft_title(draft);
+    return build_text(draft->source->build, "%s.%s", table->schema, table->name);
+}
+
 const char *table_explain(const struct source *source, const char *title, struct draft **likely_out)
 {
     struct build *build = source->build;
@@ -273,7 +282,9 @@ const char *table_explain(const struct source *source, const char *title, struct
         *likely_out = nearest_table(source, dot + 1);
         return group_explain(source, build_text(build, "%.*s", (int)(dot - title), title));
     }
-    struct text_nearest nearest = { .best = *likely_out != NULL ? draft_title(*likely_out) : NULL };
+    struct text_nearest nearest = { 0 };
+    if (*likely_out != NULL)
+        nearest.best = title_to_suggest(*likely_out, reading);
     return build_text(
         build, "there is no table \"%s\"; %s", title,
         name_suggest(build, &nearest, "check the name, and that the account may see the table"));

@@ -65,42 +65,34 @@ static void apply_to_column(struct draft *draft, size_t index, const struct rule
 static void apply_column_section(struct draft *draft, const struct rule *rule)
 {
     size_t index;
-    if (!column_find(draft, rule->column, &index)) {
+    if (column_find(draft, rule->column, &index)) {
+        apply_to_column(draft, index, rule);
+    } else {
         report_at(draft->source, rule->origin, "%s", column_explain(draft, rule->column));
         note_lost(draft->lost, rule);
-        return;
     }
-    if (!mark_named(draft))
-        return;
-    const struct rule *earlier = draft->column_settings[index].section;
-    if (earlier == NULL)
-        draft->column_settings[index].section = rule;
-    else if (strcmp(earlier->table, rule->table) == 0) /* or the table's sections were reported */
-        report_at(draft->source, rule->origin,
-                  "names the same column as column \"%s\"; merge the two sections",
-                  earlier->column);
-    apply_to_column(draft, index, rule);
 }
 
-/* A table's section arrives as a run of rules, of which only the first reports on the title. */
-static void apply_section(struct source *source, const struct rule *rule, bool is_first)
+/* A table's section is a rule for the table, which alone reports on the title, and one for each of
+ * its columns. config_load() has refused titles that differ only in case. */
+static void apply_section(struct source *source, const struct rule *rule)
 {
     struct draft *draft = table_find(source, rule->table);
     if (draft == NULL) {
         const char *why = table_explain(source, rule->table, &draft);
-        if (is_first)
-            report_at(source, build_text(source->build, "table \"%s\"", rule->table), "%s", why);
+        if (rule->column == NULL)
+            report_at(source, rule->origin, "%s", why);
         if (draft != NULL)
             note_lost(draft->lost, rule);
         note_lost(source->build->lost, rule);
         return;
     }
-    if (draft->settings.section == NULL)
-        draft->settings.section = rule;
-    else if (is_first)
-        report_at(source, build_text(source->build, "table \"%s\"", rule->table),
+    if (draft->section == NULL)
+        draft->section = rule;
+    else if (rule->column == NULL)
+        report_at(source, rule->origin,
                   "names the same table as table \"%s\"; merge the two sections",
-                  draft->settings.section->table);
+                  draft->section->table);
     if (rule->column != NULL)
         apply_column_section(draft, rule);
     else
@@ -121,16 +113,17 @@ static void visit_group(struct selection *selection, const struct table_group *g
 {
     const char *pattern = selection->rule->table;
     selection->groups++;
-    struct draft *exact = has_wildcard(pattern) ? NULL : group_find_table(group, pattern);
-    if (exact != NULL) {
-        selection->visit(selection, exact);
-    } else if (has_wildcard(pattern)) {
+    if (has_wildcard(pattern)) {
         for (size_t i = 0; i < group->count; i++)
             if (name_matches(pattern, group->drafts[i]->table.db->name))
                 selection->visit(selection, group->drafts[i]);
-    } else if (group_has_table(group, pattern) && selection->ambiguous == NULL) {
-        selection->ambiguous = group;
+        return;
     }
+    struct draft *draft = group_find_table(group, pattern);
+    if (draft != NULL)
+        selection->visit(selection, draft);
+    else if (group_has_table(group, pattern))
+        selection->ambiguous = group;
 }
 
 static void visit_tables(struct selection *selection)
@@ -253,16 +246,13 @@ static void apply_selector(struct source *source, const struct rule *rule)
 
 void rules_apply(struct source *source)
 {
-    const char *last_title = NULL;
     for (size_t i = 0; i < source->connection->rule_count; i++) {
         const struct rule *rule = &source->connection->rules[i];
-        if (source->catalog == NULL) {
+        if (source->catalog == NULL)
             note_lost(source->build->lost, rule);
-        } else if (rule->is_section) {
-            apply_section(source, rule, last_title == NULL || strcmp(last_title, rule->table) != 0);
-            last_title = rule->table;
-        } else {
+        else if (rule->is_section)
+            apply_section(source, rule);
+        else
             apply_selector(source, rule);
-        }
     }
 }
