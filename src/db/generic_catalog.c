@@ -180,6 +180,7 @@ static void describe(struct db_column *column, const struct db_value *row)
         { "numeric", DB_DECIMAL, 0, 0 },
         { "timestamptz", DB_TIMESTAMP_TZ, 0, 0 },
         { "timestamp with time zone", DB_TIMESTAMP_TZ, 0, 0 },
+        { "json", DB_OTHER, 0, DB_OPAQUE },
         { "interval", DB_OTHER, 0, 0 },
         by_code,
     };

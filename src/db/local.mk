@@ -15,7 +15,6 @@ libtablechat_a_SOURCES += \
 	src/db/driver.c src/db/driver.h \
 	src/db/execute.c \
 	src/db/fault.c src/db/fault.h \
-	src/db/fetch.c \
 	src/db/generic_catalog.c src/db/generic_catalog.h \
 	src/db/lease.h \
 	src/db/letter_case.c src/db/letter_case.h \
@@ -26,6 +25,7 @@ libtablechat_a_SOURCES += \
 	src/db/parameter.c \
 	src/db/pool.c src/db/pool.h \
 	src/db/printer.h \
+	src/db/result.c \
 	src/db/spelling.c src/db/spelling.h \
 	src/db/sqlite_hook.c src/db/sqlite_hook.h \
 	src/db/statement.c src/db/statement.h \

@@ -57,7 +57,8 @@ void db_mysql_select(struct db_sql *sql, struct db_operand operand, size_t max_c
     }
 }
 
-/* Text that the column's character set lacks would be an "illegal mix of collations". */
+/* Text that the column's character set lacks would be an "illegal mix of collations". Without the
+ * CONCAT, MySQL would give the parameter itself that character set, and refuse it. */
 static void bind_in_collation(struct db_sql *sql, const struct db_column *column,
                               const struct db_value *value)
 {
@@ -65,9 +66,9 @@ static void bind_in_collation(struct db_sql *sql, const struct db_column *column
         arena_copy(sql->arena, column->collation, strcspn(column->collation, "_"));
     if (!db_sql_has(sql, character_set))
         return;
-    db_sql_add(sql, "CONVERT(");
+    db_sql_add(sql, "CONVERT(CONCAT(");
     db_sql_bind_value(sql, column, value);
-    db_sql_add(sql, " USING ");
+    db_sql_add(sql, ", '') USING ");
     db_sql_name(sql, character_set);
     db_sql_add(sql, ") COLLATE ");
     db_sql_name(sql, column->collation);

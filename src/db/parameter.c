@@ -38,7 +38,9 @@ static void bind_bytes(struct db_sql *sql, bool binary, const char *data, size_t
 void db_sql_bind_text(struct db_sql *sql, const char *text)
 {
     const char *copy = text != NULL ? arena_strdup(sql->arena, text) : NULL;
-    if (db_sql_has(sql, copy))
+    if (copy == NULL)
+        sql->text.failed = true;
+    else
         bind_bytes(sql, false, copy, strlen(copy));
 }
 

@@ -56,7 +56,7 @@ static int wait_for_lock(void *connection, int tries)
 /* The driver ends text at a NUL, so each becomes a byte that is later repaired. */
 static void give_text(sqlite3_context *context, char tag, const char *bytes, size_t size)
 {
-    char *text = sqlite3_malloc64(size + 2);
+    char *text = bytes != NULL || size == 0 ? sqlite3_malloc64(size + 2) : NULL;
     if (text == NULL) {
         sqlite3_result_error_nomem(context);
         return;
@@ -96,10 +96,6 @@ static void text_function(sqlite3_context *context, int count, sqlite3_value **a
     }
     const char *bytes = spelled[0] != '\0' ? spelled : (const char *)sqlite3_value_text(value);
     size_t size = bytes == spelled ? strlen(spelled) : (size_t)sqlite3_value_bytes(value);
-    if (bytes == NULL && size > 0) {
-        sqlite3_result_error_nomem(context);
-        return;
-    }
     if (most >= 0 && size > (size_t)most + sizeof spelled)
         size = (size_t)most + sizeof spelled;
     give_text(context, (char)(type == DB_NULL ? tag : 0), bytes, size);

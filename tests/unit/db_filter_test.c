@@ -235,7 +235,9 @@ static void assert_uses_index(const char *declared, const char *value, const cha
     struct db_sql *sql = statement(fx.engine == SQLITE ? "EXPLAIN QUERY PLAN " : "EXPLAIN ");
     db_sql_add(sql, "SELECT t0.id FROM t t0 WHERE ");
     db_sql_identical(sql, "t0", column(t, "v"), parsed(column(t, "v"), text));
-    assert_holds(spelled(rows_of(sql)), by_engine("INDEX by_v (v", "by_v", "ref|by_v|by_v"));
+    bool is_mysql = fx.admin_dialect == db_dialect_named("mysql");
+    assert_holds(spelled(rows_of(sql)),
+                 by_engine("INDEX by_v (v", "by_v", is_mysql ? "using by_v (v" : "ref|by_v|by_v"));
 }
 
 static void fences_on_an_index(void **state)
