@@ -215,6 +215,7 @@ struct draft_column joins_find_parent(const struct draft *draft, enum metadata_k
                                       const struct draft_column *wanted)
 {
     struct targets targets = { .wanted = wanted };
+    const char *goal = wanted != NULL ? path_of(*wanted) : "a primary or unique key of its parent";
     gather(&targets, draft, (size_t)(column - draft->columns));
     if (targets.rival.draft != NULL)
         report_key(draft, key,
@@ -227,7 +228,6 @@ struct draft_column joins_find_parent(const struct draft *draft, enum metadata_k
         report_key(draft, key,
                    "column \"%s\" %s; declare a single-column foreign key or a many-to-one join "
                    "from it to %s",
-                   column->db->name, explain_no_parent(draft, &targets),
-                   wanted != NULL ? path_of(*wanted) : "a primary or unique key of its parent");
+                   column->db->name, explain_no_parent(draft, &targets), goal);
     return (struct draft_column){ 0 };
 }

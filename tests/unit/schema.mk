@@ -4,5 +4,4 @@ tests_unit_schema_build_test_LDADD = $(unit_libs)
 
 check_PROGRAMS += tests/unit/schema_manual_test
 tests_unit_schema_manual_test_SOURCES = tests/unit/schema_manual_test.c
-tests_unit_schema_manual_test_CPPFLAGS = $(AM_CPPFLAGS) -DMANUAL_FOLDER='"$(abs_top_srcdir)/doc"'
 tests_unit_schema_manual_test_LDADD = $(unit_libs)

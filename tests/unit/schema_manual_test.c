@@ -5,6 +5,7 @@
 
 #include <setjmp.h>
 #include <stdarg.h>
+#include <stdlib.h>
 #include <string.h>
 
 #include <cmocka.h>
@@ -12,7 +13,9 @@
 static void lists_every_key(void **state)
 {
     struct buf page = { .arena = *state };
-    assert_true(file_read(MANUAL_FOLDER "/tables.md", MIB, &page));
+    const char *folder = getenv("TABLECHAT_SOURCE");
+    assert_non_null(folder);
+    assert_true(file_read(arena_printf(*state, "%s/doc/tables.md", folder), MIB, &page));
     for (int key = 0; key < KEY_COUNT; key++) {
         const char *name = metadata_key_name((enum metadata_key)key);
         if (strstr(buf_text(&page), arena_printf(*state, "\n| `%s` |", name)) == NULL)
