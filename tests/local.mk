@@ -11,4 +11,7 @@ endif
 check-local: $(check_PROGRAMS) $(bin_PROGRAMS) $(pkglibexec_PROGRAMS)
 	@TABLECHAT_BUILD='$(abs_top_builddir)' node '$(top_srcdir)/tests/run.mjs' $(ONLY)
 
+# The totals are the last line, with no "Leaving directory" after them.
+GNUMAKEFLAGS = --no-print-directory
+
 EXTRA_DIST += tests/run.mjs tests/e2e tests/standin tests/support
