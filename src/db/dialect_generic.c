@@ -50,8 +50,21 @@ static void print_comparable(struct db_sql *sql, struct db_operand operand)
     db_sql_form(sql, opaque ? "CAST(@ AS CHAR(2000))" : "@", operand);
 }
 
+/* An engine that keeps UUIDs as text keeps their case too. */
+static void bind_both_cases(struct db_sql *sql, const struct db_value *uuid)
+{
+    db_sql_bind_text(sql, uuid->data);
+    if (uuid->type == DB_UUID)
+        db_sql_add_uuid_spelling(sql, uuid->data, true, true);
+}
+
 static void compare(struct db_sql *sql, struct db_operand operand, struct db_test test)
 {
+    if (operand.column->type == DB_UUID &&
+        (test.comparison == DB_EQ || test.comparison == DB_NEQ)) {
+        db_sql_any_spelling(sql, operand, test, bind_both_cases);
+        return;
+    }
     print_comparable(sql, operand);
     db_sql_test(sql, operand.column, test, bind_value);
 }

@@ -69,16 +69,6 @@ static void bind_key(struct db_sql *sql, const struct db_column *column,
     buf_printf(&sql->text, ", %d)", (int)column->type);
 }
 
-static void bind_respelled(struct db_sql *sql, const char *uuid, bool upper, bool hyphens)
-{
-    char text[DB_UUID_TEXT_SIZE] = "";
-    for (size_t size = 0; *uuid != '\0'; uuid++)
-        if (hyphens || *uuid != '-')
-            text[size++] = (char)(upper && *uuid >= 'a' ? *uuid - 'a' + 'A' : *uuid);
-    db_sql_add(sql, ", ");
-    db_sql_bind_text(sql, text);
-}
-
 /* Listing the ways in which programs store a UUID keeps a look-up on its index. */
 static void bind_uuid_spellings(struct db_sql *sql, const struct db_value *value)
 {
@@ -92,7 +82,7 @@ static void bind_uuid_spellings(struct db_sql *sql, const struct db_value *value
     db_sql_bind(sql, (struct db_parameter){ SQL_C_BINARY, SQL_VARBINARY, bytes, DB_UUID_BYTES,
                                             DB_UUID_BYTES, 0 });
     for (int spelling = 0; spelling < 4; spelling++)
-        bind_respelled(sql, value->data, spelling % 2 == 1, spelling < 2);
+        db_sql_add_uuid_spelling(sql, value->data, spelling % 2 == 1, spelling < 2);
 }
 
 /* Without a declared type, SQLite never equates a number with its text. */
@@ -103,17 +93,6 @@ static void bind_text_and_number(struct db_sql *sql, const struct db_value *valu
         db_sql_add(sql, ", ");
         bind_number(sql, value->data);
     }
-}
-
-static void equal_any_spelling(struct db_sql *sql, struct db_operand operand, struct db_test test,
-                               void (*bind_spellings)(struct db_sql *, const struct db_value *))
-{
-    db_sql_form(sql, test.comparison == DB_EQ ? "@ IN (" : "@ NOT IN (", operand);
-    for (size_t i = 0; i < test.count; i++) {
-        db_sql_add(sql, i > 0 ? ", " : "");
-        bind_spellings(sql, &test.values[i]);
-    }
-    db_sql_add(sql, ")");
 }
 
 static void compare_untyped_number(struct db_sql *sql, struct db_operand operand,
@@ -158,9 +137,9 @@ static void compare(struct db_sql *sql, struct db_operand operand, struct db_tes
     bool equality = test.comparison == DB_EQ || test.comparison == DB_NEQ;
     bool untyped_text = is_untyped(column) && first->type == DB_TEXT;
     if (equality && column->type == DB_UUID) {
-        equal_any_spelling(sql, operand, test, bind_uuid_spellings);
+        db_sql_any_spelling(sql, operand, test, bind_uuid_spellings);
     } else if (equality && untyped_text) {
-        equal_any_spelling(sql, operand, test, bind_text_and_number);
+        db_sql_any_spelling(sql, operand, test, bind_text_and_number);
     } else if (untyped_text && db_number_is_valid(first->data)) {
         compare_untyped_number(sql, operand, test);
     } else if (has_key(column->type) && has_key(first->type)) {

@@ -1,4 +1,5 @@
 /* The values of a statement: how they are bound, and the predicates that compare with them. */
+#include "db/spelling.h"
 #include "db/printer.h"
 
 #include "db/letter_case.h"
@@ -233,4 +234,25 @@ void db_sql_contains(struct db_sql *sql, const char *alias, const struct db_colu
         sql->dialect->contains(sql, (struct db_operand){ alias, column }, text);
     else
         sql->refusal = "The text to search for is not valid UTF-8.";
+}
+
+void db_sql_any_spelling(struct db_sql *sql, struct db_operand operand, struct db_test test,
+                         void (*bind_spellings)(struct db_sql *, const struct db_value *))
+{
+    db_sql_form(sql, test.comparison == DB_EQ ? "@ IN (" : "@ NOT IN (", operand);
+    for (size_t i = 0; i < test.count; i++) {
+        db_sql_add(sql, i > 0 ? ", " : "");
+        bind_spellings(sql, &test.values[i]);
+    }
+    db_sql_add(sql, ")");
+}
+
+void db_sql_add_uuid_spelling(struct db_sql *sql, const char *uuid, bool upper, bool hyphens)
+{
+    char text[DB_UUID_TEXT_SIZE] = "";
+    for (size_t size = 0; *uuid != '\0'; uuid++)
+        if (hyphens || *uuid != '-')
+            text[size++] = (char)(upper && *uuid >= 'a' ? *uuid - 'a' + 'A' : *uuid);
+    db_sql_add(sql, ", ");
+    db_sql_bind_text(sql, text);
 }

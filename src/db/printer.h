@@ -86,4 +86,12 @@ void db_sql_insert_returning(struct db_sql *sql, const struct db_insertion *inse
 /* The `page` of dialects that have LIMIT and OFFSET. */
 bool db_sql_limit_offset(struct db_sql *sql, int64_t count, int64_t offset);
 
+/* Prints a test for equality, or its opposite, against every spelling that `bind_spellings` lists.
+ */
+void db_sql_any_spelling(struct db_sql *sql, struct db_operand operand, struct db_test test,
+                         void (*bind_spellings)(struct db_sql *, const struct db_value *));
+
+/* Adds a comma and one spelling of a canonical UUID to such a list. */
+void db_sql_add_uuid_spelling(struct db_sql *sql, const char *uuid, bool upper, bool hyphens);
+
 #endif
