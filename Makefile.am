@@ -14,7 +14,8 @@ AM_CPPFLAGS = -I$(top_srcdir)/src \
 	-DSYSCONFDIR='"$(sysconfdir)"' \
 	-DLOCALSTATEDIR='"$(localstatedir)"' \
 	-DPKGLIBEXECDIR='"$(pkglibexecdir)"'
-ARFLAGS = cr
+# Objects of different folders share names, and `r` may keep only one of each.
+ARFLAGS = cq
 LDADD = libtablechat.a
 unit_libs = libtablechat.a -lcmocka
 
