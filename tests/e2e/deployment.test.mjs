@@ -1,6 +1,6 @@
 // Where the responder is mounted, and what it does with a configuration that it cannot use.
 import assert from 'node:assert/strict';
-import { readdirSync, rmSync, statSync, utimesSync, writeFileSync } from 'node:fs';
+import { readFileSync, readdirSync, rmSync, statSync, utimesSync, writeFileSync } from 'node:fs';
 import { join } from 'node:path';
 import { describe, test } from 'node:test';
 
@@ -8,6 +8,14 @@ import { startClubs } from '../support/clubs.mjs';
 import { MODES, assertRefused, startSite, waitFor } from '../support/responder.mjs';
 
 const BROKEN = {
+  // The key is optional with a base-url, so both go. No question is asked, so no provider is called.
+  'no API key at all': {
+    change(site) {
+      const config = readFileSync(site.configPath, 'utf8');
+      writeFileSync(site.configPath, config.replace(/^ *(base-url|api-key) = .*\n/gm, ''));
+    },
+    cause: 'ANTHROPIC_API_KEY',
+  },
   'a missing API key file': {
     change: (site) =>
       site.configure({
