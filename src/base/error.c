@@ -47,6 +47,25 @@ void error_data_detail(struct error *err, const char *format, ...)
     va_end(args);
 }
 
+PRINTF_LIKE(2, 3) static void set_message(struct error *err, const char *format, ...)
+{
+    va_list args;
+    va_start(args, format);
+    fill(err->message, sizeof err->message, format, args);
+    va_end(args);
+}
+
+void error_prefix(struct error *err, const char *format, ...)
+{
+    const struct error before = *err;
+    char prefix[sizeof err->message];
+    va_list args;
+    va_start(args, format);
+    fill(prefix, sizeof prefix, format, args);
+    va_end(args);
+    set_message(err, "%s%s", prefix, before.message);
+}
+
 void error_errno(struct error *err, int errnum)
 {
     if (strerror_r(errnum, err->detail, sizeof err->detail) != 0)

@@ -42,6 +42,9 @@ void error_set(struct error *err, enum error_code code, const char *format, ...)
 void error_detail(struct error *err, const char *format, ...) PRINTF_LIKE(2, 3);
 void error_data_detail(struct error *err, const char *format, ...) PRINTF_LIKE(2, 3);
 
+/* Puts words in front of the message, and keeps all else. */
+void error_prefix(struct error *err, const char *format, ...) PRINTF_LIKE(2, 3);
+
 /* Sets the detail to the text of `errnum`. */
 void error_errno(struct error *err, int errnum);
 

@@ -9,8 +9,6 @@
 #include <sys/stat.h>
 #include <unistd.h>
 
-enum { LONGEST_PATH = 4096 };
-
 static void close_keeping_errno(int fd)
 {
     int cause = errno;
@@ -68,7 +66,7 @@ bool file_write_fd(int fd, const void *bytes, size_t size)
 
 bool file_replace(const char *path, const void *bytes, size_t size)
 {
-    char draft[LONGEST_PATH];
+    char draft[FILE_LONGEST_PATH];
     if ((size_t)snprintf(draft, sizeof draft, "%s.XXXXXX", path) >= sizeof draft)
         return fail_with(ENAMETOOLONG);
     int fd = mkstemp(draft);
@@ -87,7 +85,7 @@ bool file_replace(const char *path, const void *bytes, size_t size)
 
 bool file_make_folder(const char *path)
 {
-    char partial[LONGEST_PATH];
+    char partial[FILE_LONGEST_PATH];
     size_t size = strlen(path);
     if (size >= sizeof partial)
         return fail_with(ENAMETOOLONG);

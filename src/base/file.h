@@ -6,6 +6,8 @@
 
 #include "base/buf.h"
 
+enum { FILE_LONGEST_PATH = 4096 };
+
 /* Appends a file to `contents`. EFBIG when it holds more than `limit` bytes. */
 MUST_CHECK bool file_read(const char *path, size_t limit, struct buf *contents);
 

@@ -46,12 +46,19 @@ struct json_object *js_with(struct json_object *object, const char *key, struct 
     return NULL;
 }
 
-struct json_object *js_append(struct json_object *array, struct json_object *value)
+bool js_push(struct json_object *array, struct json_object *value)
 {
     if (array != NULL && value != NULL && json_object_array_add(array, for_json_c(value)) == 0)
+        return true;
+    drop(value);
+    return false;
+}
+
+struct json_object *js_append(struct json_object *array, struct json_object *value)
+{
+    if (js_push(array, value))
         return array;
     drop(array);
-    drop(value);
     return NULL;
 }
 

@@ -28,6 +28,9 @@ MUST_CHECK struct json_object *js_with(struct json_object *object, const char *k
                                        struct json_object *value);
 MUST_CHECK struct json_object *js_append(struct json_object *array, struct json_object *value);
 
+/* Takes `value`, and adds it to an array that someone else owns. False without memory. */
+MUST_CHECK bool js_push(struct json_object *array, struct json_object *value);
+
 /* Takes `value` and returns it, now owned by the arena. */
 struct json_object *js_own(struct arena *arena, struct json_object *value);
 
