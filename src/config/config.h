@@ -44,6 +44,9 @@ struct config_chat {
     int max_tool_iterations;
     int explore_row_cap;
     int explore_payload_char_cap;
+    int plan_row_cap;
+    int plan_confirmation_timeout; /* seconds */
+    int media_vision_byte_cap;
     int max_streams;
     int max_streams_per_user;
     int heartbeat; /* seconds */
@@ -66,14 +69,25 @@ struct config_join {
 struct config_connection {
     const char *name;
     const char *odbc;        /* a secret */
-    const char *description; /* this and the next two may be NULL */
+    const char *description; /* this and the next three may be NULL */
     const char *dialect;
     const char *history_table;
+    const char *outbox_table;
     int pool_size;
     const struct rule *rules; /* in the order to apply them: rule strings, then sections */
     size_t rule_count;
     const struct config_join *joins;
     size_t join_count;
+};
+
+struct config_key {
+    const char *name;
+    const unsigned char *secret; /* CRYPTO_KEY_SIZE bytes */
+};
+
+struct config_plugin {
+    const char *name;
+    const char *path;
 };
 
 struct config {
@@ -90,6 +104,10 @@ struct config {
     struct config_sql sql;
     const struct config_connection *connections;
     size_t connection_count;
+    const struct config_key *keys;
+    size_t key_count;
+    const struct config_plugin *plugins;
+    size_t plugin_count;
 };
 
 /* `named` if it is not NULL, else TABLECHAT_CONFIG, else tablechat.conf in sysconfdir. */

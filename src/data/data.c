@@ -11,6 +11,7 @@
 enum { CATALOG_MAX_AGE = 60 };
 
 struct data {
+    const struct config *config;
     const struct schema *schema;
     struct source *sources;
     size_t source_count;
@@ -109,13 +110,19 @@ const struct data *data_open(struct arena *arena, struct job *job, const struct 
         if (catalogs[i] != NULL)
             sources[i].dialect = catalogs[i]->dialect;
     }
-    *data = (struct data){ schema_build(arena, config, catalogs, problems), sources, count };
+    *data =
+        (struct data){ config, schema_build(arena, config, catalogs, problems), sources, count };
     return data->schema != NULL ? data : NULL;
 }
 
 const struct schema *data_schema(const struct data *data)
 {
     return data->schema;
+}
+
+const struct config *data_config(const struct data *data)
+{
+    return data->config;
 }
 
 const struct source *source_of(const struct data *data, const struct table *table)

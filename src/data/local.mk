@@ -1,10 +1,15 @@
 libtablechat_a_SOURCES += \
+	src/data/batch.c src/data/batch.h \
 	src/data/caller.c src/data/caller.h \
+	src/data/change.c src/data/change.h \
+	src/data/cipher.c src/data/cipher.h \
 	src/data/data.c src/data/data.h \
+	src/data/preview.c \
 	src/data/read.c src/data/read.h \
 	src/data/scope.c src/data/scope.h \
 	src/data/select.c src/data/select.h \
 	src/data/source.h \
+	src/data/trail.c src/data/trail.h \
 	src/data/value.c src/data/value.h \
 	src/data/value_json.c src/data/value_json.h \
 	src/data/view.c src/data/view.h \

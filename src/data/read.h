@@ -46,11 +46,13 @@ struct read_intent {
     size_t limit; /* or DB_WHOLE */
     size_t offset;
     size_t max_value_size; /* as for db_sql_select(); 0 for whole values */
+    size_t *unreadable;    /* if not NULL, gains the number of values that would not decrypt */
     size_t byte_budget;    /* as for db_sql_end_select(); 0 for none */
 };
 
 /* Reads the matching rows of the caller's scope, in a stable order. The arena owns them.
- * ERROR_DENIED for a missing claim, or a column that view.h does not show; otherwise as db_read().
+ * Encrypted values arrive decrypted or masked. ERROR_DENIED for a missing claim, or a column that
+ * view.h does not show; otherwise as db_read().
  */
 MUST_CHECK bool data_read(const struct data_access *access, const struct read_intent *intent,
                           struct arena *arena, struct db_rows *rows_out, struct error *err);

@@ -1,25 +1,30 @@
 #include "data/scope.h"
 
-static bool add_claim(struct scope *scope, const struct caller *caller, const char *name,
-                      struct scope_claim claim, struct arena *arena, struct error *err)
+bool scope_convert_claim(const struct caller *caller, const char *name,
+                         const struct db_column *column, struct arena *arena,
+                         struct db_value *value_out, struct error *err)
 {
     const char *text = caller_claim(caller, name);
-    if (text != NULL && db_value_parse(arena, claim.column->db, text, &claim.value, err) &&
-        db_value_fits(claim.column->db, &claim.value, err)) {
-        scope->claims[scope->claim_count++] = claim;
+    if (text != NULL && db_value_parse(arena, column, text, value_out, err) &&
+        db_value_fits(column, value_out, err))
         return true;
-    }
     if (text != NULL && err->code != ERROR_INVALID_REQUEST)
         return false;
-    if (!claim.binds)
-        return true;
     error_set(err, ERROR_DENIED,
               text == NULL ? "Your sign-in carries no %s, which this service needs."
                            : "The %s of your sign-in is not of the form that this service needs.",
               name);
-    error_detail(err, "needed for %s.%s, of type %s", scope->table->db->name,
-                 claim.column->db->name, claim.column->db->type_name);
+    error_detail(err, "needed for the column %s, of type %s", column->name, column->type_name);
     return false;
+}
+
+static bool add_claim(struct scope *scope, const struct caller *caller, const char *name,
+                      struct scope_claim claim, struct arena *arena, struct error *err)
+{
+    if (!scope_convert_claim(caller, name, claim.column->db, arena, &claim.value, err))
+        return !claim.binds && err->code == ERROR_DENIED;
+    scope->claims[scope->claim_count++] = claim;
+    return true;
 }
 
 static bool add_claims(struct scope *scope, const struct caller *caller, struct arena *arena,
@@ -73,6 +78,11 @@ void scope_print_conditions(struct db_sql *sql, const struct scope *scope)
             db_sql_add(sql, " AND ");
             db_sql_identical(sql, scope->alias, claim->column->db, &claim->value);
         }
+    }
+    if (scope->table->soft_delete != NULL) {
+        db_sql_add(sql, " AND ");
+        db_sql_column(sql, scope->alias, scope->table->soft_delete->db);
+        db_sql_add(sql, " IS NULL");
     }
     if (scope->parent != NULL) {
         db_sql_add(sql, " AND EXISTS (SELECT 1");

@@ -25,6 +25,11 @@ MUST_CHECK bool scope_resolve(const struct caller *caller, const struct table *t
                               struct arena *arena, const struct scope **scope_out,
                               struct error *err);
 
+/* One claim as a value for `column`, under the same rule. */
+MUST_CHECK bool scope_convert_claim(const struct caller *caller, const char *name,
+                                    const struct db_column *column, struct arena *arena,
+                                    struct db_value *value_out, struct error *err);
+
 /* Prints " AND condition" for each of the scope's conditions. */
 void scope_print_conditions(struct db_sql *sql, const struct scope *scope);
 

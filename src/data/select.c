@@ -53,7 +53,7 @@ static void print_order(struct db_sql *sql, const struct data_access *access,
     for (size_t i = 0; table->primary_key.count == 0 && i < table->column_count; i++) {
         const struct db_column *column = &table->columns[i];
         if (column->type != DB_BINARY && column != first &&
-            view_shows(access, &scope->table->columns[i]))
+            view_may_compare(access, &scope->table->columns[i]))
             print_sort_key(sql, scope->alias, column, order.descending, &printed);
     }
 }
@@ -78,7 +78,10 @@ bool select_print(const struct data_access *access, const struct read_intent *in
 
     for (size_t i = 0; i < intent->column_count; i++) {
         db_sql_add(sql, i == 0 ? "SELECT " : ", ");
-        db_sql_select(sql, scope->alias, intent->columns[i]->db, or_whole(intent->max_value_size));
+        const struct column *column = intent->columns[i];
+        /* Part of an envelope cannot be opened. */
+        size_t max_size = column->encryption != NULL ? DB_WHOLE : or_whole(intent->max_value_size);
+        db_sql_select(sql, scope->alias, column->db, max_size);
     }
     if (!db_dialect_compares_bytes(dialect))
         scope_print_expectations(sql, scope);

@@ -11,6 +11,8 @@ struct source {
     const struct db_dialect *dialect;
 };
 
+const struct config *data_config(const struct data *data);
+
 const struct source *source_of(const struct data *data, const struct table *table);
 
 #endif

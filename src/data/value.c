@@ -10,14 +10,14 @@ struct db_value value_of_text(const char *text)
     return text != NULL ? (struct db_value){ DB_TEXT, text, strlen(text) } : (struct db_value){ 0 };
 }
 
-bool value_of_now(struct arena *arena, const struct column *column, struct db_value *value_out,
+bool value_of_now(struct arena *arena, const struct db_column *column, struct db_value *value_out,
                   struct error *err)
 {
     char now[CLOCK_TEXT_SIZE];
     clock_utc_text(now);
-    if (column->db->type == DB_DATE)
+    if (column->type == DB_DATE)
         now[strcspn(now, "T")] = '\0';
-    if (column->db->type == DB_TIMESTAMP_TZ)
+    if (column->type == DB_TIMESTAMP_TZ)
         snprintf(now + strlen(now), sizeof now - strlen(now), "+00:00");
-    return db_value_parse(arena, column->db, now, value_out, err);
+    return db_value_parse(arena, column, now, value_out, err);
 }

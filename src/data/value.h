@@ -8,7 +8,7 @@
 struct db_value value_of_text(const char *text);
 
 /* The present in UTC, for a date or timestamp column. The arena owns the value. */
-MUST_CHECK bool value_of_now(struct arena *arena, const struct column *column,
+MUST_CHECK bool value_of_now(struct arena *arena, const struct db_column *column,
                              struct db_value *value_out, struct error *err);
 
 #endif

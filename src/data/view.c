@@ -1,6 +1,7 @@
 #include "data/view.h"
 
 #include "data/scope.h"
+#include "schema/validation.h"
 
 #include <string.h>
 
@@ -11,18 +12,78 @@ static bool is_mapped(const struct chat_pair *chat, const struct column *column)
            column == chat->created_at;
 }
 
+bool view_allows(const struct table *table, enum action action)
+{
+    return !table->hidden && (table->actions & action) != 0 &&
+           (action == ACTION_READ || !table->tenant_shared);
+}
+
 bool view_shows(const struct data_access *access, const struct column *column)
 {
     if (access->purpose == FOR_CHAT_STORE)
         return is_mapped(&data_schema(access->data)->chat, column);
-    return !column->hidden;
+    return !column->hidden && (!column->read_denied ||
+                               strings_overlap(column->read_exempt_roles, access->caller->roles));
+}
+
+bool view_shows_table(const struct data_access *access, const struct table *table)
+{
+    for (size_t i = 0; view_allows(table, ACTION_READ) && i < table->column_count; i++)
+        if (view_shows(access, &table->columns[i]))
+            return true;
+    return false;
+}
+
+bool view_may_compare(const struct data_access *access, const struct column *column)
+{
+    return view_shows(access, column) && column->encryption == NULL;
+}
+
+bool view_masks(const struct data_access *access, const struct column *column)
+{
+    if (column->encryption == NULL || is_mapped(&data_schema(access->data)->chat, column))
+        return false;
+    const char *role = column->encryption->unmask_role;
+    return role == NULL || !strings_contain(access->caller->roles, role);
+}
+
+static bool is_filled_for_us(const struct table *table, const struct column *column)
+{
+    return column->db->identity || column->db->generated || column->populate != POPULATE_NOTHING ||
+           column == table->tenant_column || column == table->row_scope.column ||
+           column == table->soft_delete;
 }
 
 bool view_may_write(const struct data_access *access, const struct table *table,
                     const struct column *column)
 {
-    return view_shows(access, column) && !column->db->identity && !column->db->generated &&
-           column != table->tenant_column && column != table->row_scope.column;
+    return view_shows(access, column) && !column->write_denied && !is_filled_for_us(table, column);
+}
+
+bool view_insert_needs(const struct table *table, const struct column *column)
+{
+    if (is_filled_for_us(table, column))
+        return false;
+    /* SQLite lets a key column be NULL, but such a row could never be named again. */
+    bool takes_null = column->db->nullable && !view_is_key(table, column);
+    return validation_requires(column) || (!takes_null && !column->db->has_default) ||
+           (table->tenant_via != NULL && column == table->tenant_via->column);
+}
+
+bool view_previews(const struct data_access *access, const struct table *table,
+                   const struct column *column)
+{
+    return view_shows(access, column) &&
+           (view_allows(table, ACTION_READ) || view_is_key(table, column));
+}
+
+bool view_is_key(const struct table *table, const struct column *column)
+{
+    const struct db_key *key = &table->db->primary_key;
+    for (size_t i = 0; i < key->count; i++)
+        if (&table->columns[key->columns[i]] == column)
+            return true;
+    return false;
 }
 
 bool view_find_column(const struct data_access *access, const struct table *table,

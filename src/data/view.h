@@ -5,12 +5,36 @@
 
 #include "data/data.h"
 
+/* Whether policy allows the action on the table. */
+bool view_allows(const struct table *table, enum action action);
+
 /* Whether the column exists for this access. */
 bool view_shows(const struct data_access *access, const struct column *column);
 
-/* Whether a write may give the column a value. The server fills scope columns itself. */
+/* Whether the table may be read, and has a column that is shown. */
+bool view_shows_table(const struct data_access *access, const struct table *table);
+
+/* Whether a column may also filter or order rows. On an encrypted column that would be an oracle.
+ */
+bool view_may_compare(const struct data_access *access, const struct column *column);
+
+/* Whether its values arrive masked. */
+bool view_masks(const struct data_access *access, const struct column *column);
+
+/* Whether a write may give the column a value. The server alone fills scope, soft-delete and
+ * populated columns. */
 bool view_may_write(const struct data_access *access, const struct table *table,
                     const struct column *column);
+
+/* Whether an insert fails unless it gives the column a value. */
+bool view_insert_needs(const struct table *table, const struct column *column);
+
+/* Whether a preview shows the column's current value. Where reading is not allowed, only the key's
+ * columns are shown. */
+bool view_previews(const struct data_access *access, const struct table *table,
+                   const struct column *column);
+
+bool view_is_key(const struct table *table, const struct column *column);
 
 /* The shown column with that tool name. A hidden one reads exactly as an absent one:
  * ERROR_INVALID_REQUEST, with the nearest shown name. */
