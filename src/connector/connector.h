@@ -11,6 +11,7 @@ struct tool {
     struct llm_tool definition;
     const struct tablechat_connector *connector;
     const struct table *table;
+    const void *detail; /* the connector's own */
 };
 
 /* One chance to offer tools for one connector table to one caller. What is offered may depend on
@@ -36,7 +37,8 @@ struct tablechat_call {
     struct json_object *input; /* an object, and untrusted */
     struct error *err;
 
-    /* Set on success */
+    /* On success, either a proposal is set (see proposal.h), or the rest is */
+    const struct proposal *proposal;
     const char *result;  /* for the model */
     const char *summary; /* a few words for the user, which name any cap that was hit */
     size_t rows;         /* for the log */
@@ -54,8 +56,8 @@ struct tablechat_connector {
  * chat-tool-description is added to the description. Any argument may be NULL for lack of memory.
  * A name that is taken fails with ERROR_CONFIGURATION. */
 MUST_CHECK bool offer_tool(struct tablechat_offer *offer, const char *name, const char *description,
-                           struct json_object *input_schema);
+                           struct json_object *input_schema, const void *detail);
 
-extern const struct tablechat_connector explore_connector;
+extern const struct tablechat_connector explore_connector, plan_connector;
 
 #endif

@@ -10,17 +10,25 @@
 static struct json_object *columns_schema(const struct tablechat_offer *offer)
 {
     struct json_object *names = json_object_new_array();
-    for (size_t i = 0; i < offer->table->column_count; i++)
-        if (view_shows(offer->access, &offer->table->columns[i]))
-            names = js_append(names, js_string(offer->table->columns[i].tool_name));
+    struct buf text = { .arena = offer->arena };
+    buf_add(&text, "The columns to return; all of them if left out.");
+    for (size_t i = 0; i < offer->table->column_count; i++) {
+        const struct column *column = &offer->table->columns[i];
+        if (!view_shows(offer->access, column))
+            continue;
+        names = js_append(names, js_string(column->tool_name));
+        /* The filters describe all the others. */
+        if (!view_may_compare(offer->access, column) && column->description != NULL)
+            buf_printf(&text, " %s: %s", column->tool_name, column->description);
+    }
     return js_with(input_schema_array(js_with(input_schema_of("string"), "enum", names)),
-                   "description", js_string("The columns to return; all of them if left out."));
+                   "description", text.failed ? NULL : js_string(text.bytes));
 }
 
 static bool define(struct tablechat_offer *offer)
 {
     const struct table *table = offer->table;
-    if ((table->connectors & CONNECTOR_EXPLORE) == 0)
+    if ((table->connectors & CONNECTOR_EXPLORE) == 0 || !view_shows_table(offer->access, table))
         return true;
     struct buf description = { .arena = offer->arena };
     buf_printf(&description,
@@ -32,7 +40,7 @@ static bool define(struct tablechat_offer *offer)
     struct json_object *properties =
         js_with(lookup_schema_properties(offer), "columns", columns_schema(offer));
     return offer_tool(offer, arena_printf(offer->arena, "explore_%s", table->tool_name),
-                      buf_text(&description), input_schema_object(properties));
+                      buf_text(&description), input_schema_object(properties), NULL);
 }
 
 static void choose_once(const struct column **chosen, size_t *count, const struct column *column)

@@ -35,16 +35,25 @@ struct json_object *input_schema_value(const struct column *column)
     }
 }
 
-struct json_object *input_schema_describe(struct json_object *schema, const struct column *column,
-                                          struct arena *arena)
+struct json_object *input_schema_nullable(struct json_object *schema)
+{
+    struct json_object *type = json_object_get(js_member(schema, "type", json_type_string));
+    return js_with(schema, "type",
+                   js_append(js_append(json_object_new_array(), type), js_string("null")));
+}
+
+struct json_object *input_describe(const struct column *column, const char *remark,
+                                   struct arena *arena)
 {
     struct buf text = { .arena = arena };
     if (strcmp(column->tool_name, column->db->name) != 0)
         buf_printf(&text, "The column \"%s\", ", column->db->name);
-    buf_add(&text, db_type_name(column->db->type));
+    buf_printf(&text, "%s.", db_type_name(column->db->type));
     if (column->description != NULL)
-        buf_printf(&text, ". %s", column->description);
-    return js_with(schema, "description", text.failed ? NULL : js_string(text.bytes));
+        buf_printf(&text, " %s", column->description);
+    if (remark != NULL)
+        buf_printf(&text, " %s", remark);
+    return text.failed ? NULL : js_string(text.bytes);
 }
 
 bool input_check_keys(struct json_object *object, const char *what, struct strings keys,

@@ -11,10 +11,11 @@ struct json_object *input_schema_of(const char *type);
 struct json_object *input_schema_object(struct json_object *properties);
 struct json_object *input_schema_array(struct json_object *items);
 struct json_object *input_schema_value(const struct column *column);
+struct json_object *input_schema_nullable(struct json_object *schema);
 
-/* Adds the column's description to its schema: real name, type and the admin's words. */
-struct json_object *input_schema_describe(struct json_object *schema, const struct column *column,
-                                          struct arena *arena);
+/* A JSON string of the column's real name, its type, the admin's words, and `remark` if given. */
+struct json_object *input_describe(const struct column *column, const char *remark,
+                                   struct arena *arena);
 
 /* Fails if `object`, called `what` in the message, has a key that is not listed. */
 MUST_CHECK bool input_check_keys(struct json_object *object, const char *what, struct strings keys,

@@ -6,4 +6,6 @@ libtablechat_a_SOURCES += \
 	src/connector/lookup_result.c src/connector/lookup_result.h \
 	src/connector/lookup_schema.c src/connector/lookup_schema.h \
 	src/connector/operator.c src/connector/operator.h \
+	src/connector/plan.c \
+	src/connector/proposal.c src/connector/proposal.h \
 	src/connector/toolset.c src/connector/toolset.h

@@ -143,6 +143,15 @@ static bool parse_column_filters(struct parser *parser, const struct column *col
     return input_check_keys(operators, column->tool_name, (struct strings){ suitable, count }, err);
 }
 
+static bool find_comparable(struct tablechat_call *call, const struct table *table,
+                            const char *name, const struct column **column_out)
+{
+    if (!view_find_column(call->access, table, name, column_out, call->err))
+        return false;
+    return view_may_compare(call->access, *column_out) ||
+           fail(call->err, ERROR_INVALID_REQUEST, "Rows cannot be filtered or sorted by %s.", name);
+}
+
 static bool parse_filters(struct tablechat_call *call, struct lookup *lookup)
 {
     struct json_object *filters;
@@ -155,7 +164,7 @@ static bool parse_filters(struct tablechat_call *call, struct lookup *lookup)
     json_object_object_foreachC(filters, member)
     {
         const struct column *column;
-        if (!view_find_column(call->access, call->tool->table, member.key, &column, call->err) ||
+        if (!find_comparable(call, call->tool->table, member.key, &column) ||
             !parse_column_filters(&parser, column, member.val))
             return false;
     }
@@ -182,7 +191,7 @@ static bool parse_sort(struct tablechat_call *call, struct ordering *order)
         (!order->descending && !text_same_nocase(direction, "asc")))
         return fail(call->err, ERROR_INVALID_REQUEST,
                     "sort takes {\"column\": name, \"direction\": \"asc\" or \"desc\"}.");
-    if (!view_find_column(call->access, call->tool->table, name, &order->column, call->err))
+    if (!find_comparable(call, call->tool->table, name, &order->column))
         return false;
     return lookup_can_sort(order->column) ||
            fail(call->err, ERROR_INVALID_REQUEST, "Rows cannot be sorted by %s.", name);
@@ -210,6 +219,7 @@ bool lookup_parse(struct tablechat_call *call, struct lookup *lookup_out)
         /* Whatever these two sizes cut could not have fitted in the result anyway. */
         .intent = { .table = call->tool->table,
                     .limit = row_cap,
+                    .unreadable = &lookup_out->unreadable,
                     .max_value_size = char_cap,
                     .byte_budget = char_cap * LONGEST_CHARACTER },
         .doubts = { .arena = call->arena },

@@ -11,7 +11,8 @@ enum { LOOKUP_MAX_VALUES = 500 };
 /* The call's arena owns it. */
 struct lookup {
     struct read_intent intent; /* capped; the connector chooses the columns */
-    struct buf doubts;         /* sentences for the result's note, each followed by a space */
+    size_t unreadable;
+    struct buf doubts; /* sentences for the result's note, each followed by a space */
 };
 
 /* Bad input is ERROR_INVALID_REQUEST. Other keys of the input are left to the connector. */

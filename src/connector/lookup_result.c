@@ -1,5 +1,7 @@
 #include "connector/lookup_result.h"
 
+#include "data/view.h"
+
 #include <string.h>
 
 static size_t json_chars(struct json_object *value)
@@ -8,14 +10,32 @@ static size_t json_chars(struct json_object *value)
     return text != NULL ? text_chars(text, strlen(text)) : 0;
 }
 
+/* Says in the note, and briefly in the summary, which values are not the stored ones. */
+static void describe_masks(const struct tablechat_call *call, const struct lookup *lookup,
+                           struct buf *note, struct buf *summary)
+{
+    for (size_t i = 0; i < lookup->intent.column_count; i++) {
+        const struct column *column = lookup->intent.columns[i];
+        if (view_masks(call->access, column)) {
+            buf_printf(note, "%s is masked for this user. ", column->tool_name);
+            buf_printf(summary, "; %s masked", column->db->name);
+        }
+    }
+    if (lookup->unreadable > 0) {
+        buf_add(note, "Some values could not be decrypted, and are redacted. ");
+        buf_add(summary, "; some values could not be decrypted");
+    }
+}
+
 /* NULL without memory, and empty when there is nothing to say. */
 static const char *write_note(const struct tablechat_call *call, const struct lookup *lookup,
-                              size_t shown, bool dropped, bool more)
+                              const char *masks, size_t shown, bool dropped, bool more)
 {
     const struct config_chat *caps = &call->config->chat;
     size_t next = lookup->intent.offset + shown;
     struct buf note = { .arena = call->arena, .failed = lookup->doubts.failed };
     buf_add_bytes(&note, lookup->doubts.bytes, lookup->doubts.size);
+    buf_add(&note, masks);
     if (dropped && shown == 0)
         buf_printf(&note,
                    "Truncated: rows match, but the first alone is over the cap of %d characters. "
@@ -60,10 +80,18 @@ bool lookup_set_result(struct tablechat_call *call, const struct lookup *lookup,
 {
     size_t cap = (size_t)call->config->chat.explore_payload_char_cap;
     bool dropped = more && json_object_array_length(rows) < lookup->intent.limit;
+    struct buf masks = { .arena = call->arena };
+    struct buf asides = { .arena = call->arena };
+    if (lookup->doubts.size > 0)
+        buf_add(&asides, "; a date was taken as its midnight");
+    if (json_object_array_length(rows) > 0)
+        describe_masks(call, lookup, &masks, &asides);
+    if (masks.failed || asides.failed)
+        return fail_memory(call->err);
     /* The note takes room too, and changes as rows go, so this can take a second round. */
     for (;; dropped = true) {
         call->rows = json_object_array_length(rows);
-        const char *note = write_note(call, lookup, call->rows, dropped, more);
+        const char *note = write_note(call, lookup, buf_text(&masks), call->rows, dropped, more);
         call->result = print_result(call->arena, rows, note);
         if (call->result == NULL)
             return fail_memory(call->err);
@@ -74,7 +102,6 @@ bool lookup_set_result(struct tablechat_call *call, const struct lookup *lookup,
     }
     call->summary =
         arena_printf(call->arena, "%zu row%s%s%s", call->rows, text_plural(call->rows),
-                     dropped || more ? ", truncated: more match" : "",
-                     lookup->doubts.size > 0 ? "; a date was taken as its midnight" : "");
+                     dropped || more ? ", truncated: more match" : "", buf_text(&asides));
     return call->summary != NULL || fail_memory(call->err);
 }

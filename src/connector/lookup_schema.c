@@ -21,7 +21,8 @@ static struct json_object *column_filter_schema(const struct column *column, str
         if (operator_suits(each, column))
             operators = js_with(operators, each->name, operand_schema(each->operand, column));
     }
-    return input_schema_describe(input_schema_object(operators), column, arena);
+    return js_with(input_schema_object(operators), "description",
+                   input_describe(column, NULL, arena));
 }
 
 static struct json_object *filters_schema(const struct tablechat_offer *offer)
@@ -29,7 +30,7 @@ static struct json_object *filters_schema(const struct tablechat_offer *offer)
     struct json_object *columns = json_object_new_object();
     for (size_t i = 0; i < offer->table->column_count; i++) {
         const struct column *column = &offer->table->columns[i];
-        if (view_shows(offer->access, column))
+        if (view_may_compare(offer->access, column))
             columns =
                 js_with(columns, column->tool_name, column_filter_schema(column, offer->arena));
     }
@@ -42,7 +43,7 @@ static struct json_object *sort_schema(const struct tablechat_offer *offer)
     struct json_object *names = json_object_new_array();
     for (size_t i = 0; i < offer->table->column_count; i++) {
         const struct column *column = &offer->table->columns[i];
-        if (view_shows(offer->access, column) && lookup_can_sort(column))
+        if (view_may_compare(offer->access, column) && lookup_can_sort(column))
             names = js_append(names, js_string(column->tool_name));
     }
     struct json_object *directions =

@@ -2,7 +2,7 @@
 
 #include <string.h>
 
-static const struct tablechat_connector *const built_in[] = { &explore_connector };
+static const struct tablechat_connector *const built_in[] = { &explore_connector, &plan_connector };
 
 static const struct tool *find(const struct toolset *toolset, const char *name)
 {
@@ -13,7 +13,7 @@ static const struct tool *find(const struct toolset *toolset, const char *name)
 }
 
 bool offer_tool(struct tablechat_offer *offer, const char *name, const char *description,
-                struct json_object *input_schema)
+                struct json_object *input_schema, const void *detail)
 {
     struct toolset *toolset = offer->toolset;
     const char *steering = offer->table->tool_description;
@@ -30,8 +30,9 @@ bool offer_tool(struct tablechat_offer *offer, const char *name, const char *des
     struct tool *tools = arena_extend(offer->arena, toolset->tools, toolset->count, sizeof *tools);
     if (tools == NULL)
         return fail_memory(offer->err);
-    tools[toolset->count++] =
-        (struct tool){ { name, description, input_schema }, offer->connector, offer->table };
+    tools[toolset->count++] = (struct tool){
+        { name, description, input_schema }, offer->connector, offer->table, detail
+    };
     toolset->tools = tools;
     return true;
 }
