@@ -2,6 +2,7 @@
 
 #include "base/file.h"
 #include "chat/prompt.h"
+#include "chat/registry.h"
 
 #include <errno.h>
 #include <string.h>
@@ -87,7 +88,8 @@ const struct app *app_load(struct arena *arena, struct job *job, const char *con
     if (config == NULL)
         return NULL;
     struct app *app = arena_alloc(arena, sizeof *app);
-    if (app == NULL) {
+    struct registry *registry = registry_new(arena, config->state_dir);
+    if (app == NULL || registry == NULL) {
         problems_add_no_memory(problems);
         return NULL;
     }
@@ -96,6 +98,7 @@ const struct app *app_load(struct arena *arena, struct job *job, const char *con
     check_api_key(config, flags, problems);
     app->config = config;
     app->chat.config = config;
+    app->chat.registry = registry;
     app->chat.llm = llm_open(arena, &config->model, problems);
     app->chat.data = data_open(arena, job, config, cached, problems);
     /* Plain CGI loads for every request, and a turn builds its own prompt before it accepts. */

@@ -10,6 +10,7 @@ struct chat {
     const struct config *config;
     const struct data *data;
     struct llm *llm;
+    struct registry *registry;
 };
 
 /* One caller's request, in one thread. Everything is borrowed, and the arena owns all results. */

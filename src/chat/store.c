@@ -2,7 +2,9 @@
 
 #include "base/buf.h"
 #include "data/value.h"
+#include "data/view.h"
 #include "data/write.h"
+#include "schema/validation.h"
 
 #include <string.h>
 
@@ -172,6 +174,9 @@ bool store_delete(const struct chat_request *request, const struct conversation 
           .may_match_none = true },
         on_conversation(pair, WRITE_DELETE, conversation, &same_id[1]),
     };
+    /* A conversation that can be brought back keeps its messages. */
+    if (pair->conversations->soft_delete != NULL && pair->messages->soft_delete == NULL)
+        return write_rows(request, &writes[2], 1, err);
     return write_rows(request, writes, COUNT_OF(writes), err);
 }
 
@@ -212,7 +217,7 @@ static bool insert_message(const struct chat_request *request,
                                  .table = pair->messages,
                                  .fields = fields,
                                  .field_count = MESSAGE_FIELD_COUNT };
-    return value_of_now(request->arena, pair->created_at, &fields[3].value, err);
+    return value_of_now(request->arena, pair->created_at->db, &fields[3].value, err);
 }
 
 /* The start of the question, on one line. */
@@ -250,6 +255,10 @@ bool store_add_question(const struct chat_request *request, const struct convers
             return fail_memory(err);
         if (!cut_to_fit(request->arena, pair->title, start, &title.value, err))
             return false;
+    }
+    /* A title of our own making is never worth refusing the question for. */
+    if (title.value.size > 0 && view_allows(pair->conversations, ACTION_UPDATE) &&
+        validation_check(pair->title, &title.value, err)) {
         writes[0].op = WRITE_UPDATE;
         writes[0].fields = &title;
         writes[0].field_count = 1;

@@ -1,6 +1,7 @@
 #include "chat/tool_call.h"
 
 #include "base/clock.h"
+#include "chat/approval.h"
 
 #include <string.h>
 
@@ -53,7 +54,8 @@ bool tool_call_run(struct turn *turn, const struct llm_call *request, struct llm
     int64_t started = clock_ms();
     emit_phase(turn, request->name, "call", input);
     bool succeeded = toolset_find(&turn->prompt.toolset, request->name, &call.tool, &fault) &&
-                     call.tool->connector->run(&call);
+                     call.tool->connector->run(&call) &&
+                     (call.proposal == NULL || approval_run(turn, &call));
     log_call(turn, &call, succeeded, started);
     turn->outcome->rows += call.rows;
 

@@ -144,6 +144,10 @@ static struct json_object *warnings_to_json(const struct turn *turn, bool answer
     if (answer_cut)
         warnings = with_warning(warnings, "answer-cut",
                                 "This answer is too long to store, so only its start was saved.");
+    if (turn->lost_record)
+        warnings =
+            with_warning(warnings, "record-lost",
+                         "The outcome of a proposal could not be saved in the conversation.");
     return warnings;
 }
 
@@ -162,7 +166,7 @@ static bool store_answer(struct turn *turn, const struct llm_reply *reply,
     *done_out = js_object("assistantMessageId", value_to_json(&id), "stopReason",
                           js_string(truncated ? "truncated" : "complete"), "usage",
                           usage_to_json(&turn->outcome->usage), NULL);
-    if (cut || turn->history.trimmed)
+    if (cut || turn->history.trimmed || turn->lost_record)
         *done_out = js_with(*done_out, "warnings", warnings_to_json(turn, cut));
     return true;
 }

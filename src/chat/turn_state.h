@@ -17,7 +17,8 @@ struct turn {
     struct prompt prompt;
     struct history history;
     const char *refusal_category;
-    bool lost_event; /* there was no memory for one, so the answer as shown has a gap */
+    bool lost_record; /* of a proposal, so the stored conversation has a gap */
+    bool lost_event;  /* there was no memory for one, so the answer as shown has a gap */
 };
 
 /* Takes `data`, which may be NULL for lack of memory. */

@@ -27,6 +27,7 @@ static const struct route {
     { "DELETE", "/conversations/*", SIGNED_IN, NO_BODY, handle_delete_conversation },
     { "GET", "/conversations/*/messages", SIGNED_IN, NO_BODY, handle_list_messages },
     { "POST", "/conversations/*/messages", SIGNED_IN, JSON_BODY, handle_question },
+    { "POST", "/conversations/*/confirmations/*", SIGNED_IN, JSON_BODY, handle_decision },
 };
 
 static bool path_matches(const char *pattern, const char *path)
