@@ -3,13 +3,17 @@
 #include "cli/command.h"
 
 #include "base/clock.h"
+#include "chat/registry.h"
 #include "chat/store.h"
 #include "chat/turn.h"
 
 #include <string.h>
+#include <termios.h>
+#include <unistd.h>
 
 struct terminal {
-    struct job *job;
+    const struct chat_request *request;
+    const char *conversation_id;
     bool line_open;
 };
 
@@ -26,7 +30,7 @@ static void print_aside(const char *label, const char *text)
     fputc('[', stderr);
     command_print(stderr, label);
     fputs("] ", stderr);
-    command_print(stderr, text);
+    command_print(stderr, text != NULL ? text : "(out of memory)");
     fputc('\n', stderr);
 }
 
@@ -39,6 +43,42 @@ static void print_ending(struct json_object *done)
         print_aside("warning", js_member_text(json_object_array_get_idx(warnings, i), "message"));
 }
 
+static void print_proposal(struct json_object *confirmation)
+{
+    struct json_object *rows = js_member(confirmation, "rows", json_type_array);
+    struct json_object *before = js_member(confirmation, "before", json_type_array);
+    print_aside("proposal", js_member_text(confirmation, "summary"));
+    for (size_t i = 0; i < json_object_array_length(rows); i++) {
+        if (before != NULL)
+            print_aside("now", js_text(json_object_array_get_idx(before, i)));
+        print_aside(js_member_text(confirmation, "operation"),
+                    js_text(json_object_array_get_idx(rows, i)));
+    }
+}
+
+/* Only a person at a terminal can approve, so that a script's input never does. */
+static void decide(const struct terminal *terminal, struct json_object *confirmation)
+{
+    const struct chat_request *request = terminal->request;
+    struct decision decision = { false, "There was no terminal at which to approve it." };
+    print_proposal(confirmation);
+    if (isatty(STDIN_FILENO)) {
+        char answer[64] = "";
+        tcflush(STDIN_FILENO, TCIFLUSH); /* what was typed ahead is no answer to this */
+        fputs("Approve? [y/N] ", stderr);
+        if (read(STDIN_FILENO, answer, sizeof answer - 1) > 0)
+            answer[strcspn(answer, "\r\n")] = '\0';
+        decision =
+            (struct decision){ text_same_nocase(answer, "y") || text_same_nocase(answer, "yes"),
+                               NULL };
+    }
+    struct error err;
+    if (!registry_decide(
+            request->chat->registry, (struct binding){ request->caller, terminal->conversation_id },
+            js_member_text(confirmation, "confirmationId"), decision, request->arena, &err))
+        command_report(&err);
+}
+
 static void show_event(void *context, const char *event, struct json_object *data)
 {
     struct terminal *terminal = context;
@@ -47,12 +87,14 @@ static void show_event(void *context, const char *event, struct json_object *dat
         command_print(stdout, text);
         terminal->line_open = text[strlen(text) - 1] != '\n';
         if (fflush(stdout) != 0)
-            job_cancel(terminal->job, JOB_CLIENT_GONE);
+            job_cancel(terminal->request->job, JOB_CLIENT_GONE);
         return;
     }
     end_line(terminal);
     if (strcmp(event, "tool") == 0)
         print_aside(js_member_text(data, "name"), js_member_text(data, "summary"));
+    else if (strcmp(event, "confirmation") == 0)
+        decide(terminal, data);
     else if (strcmp(event, "done") == 0)
         print_ending(data);
 }
@@ -90,7 +132,7 @@ enum exit_status command_ask(const struct invocation *invocation)
     struct error err;
     if (!store_create(&request, NULL, &conversation, &err))
         return command_report(&err);
-    struct terminal terminal = { .job = invocation->job };
+    struct terminal terminal = { &request, conversation.id.data, false };
     struct turn_outcome outcome;
     bool answered = turn_run(&request, conversation.id.data, question,
                              (struct event_sink){ show_event, &terminal }, &outcome, &err);

@@ -23,6 +23,7 @@ struct invocation {
 enum exit_status command_ask(const struct invocation *invocation);
 enum exit_status command_check(const struct invocation *invocation);
 enum exit_status command_init(const struct invocation *invocation);
+enum exit_status command_keygen(const struct invocation *invocation);
 enum exit_status command_serve(const struct invocation *invocation);
 enum exit_status command_tools(const struct invocation *invocation);
 

@@ -3,5 +3,6 @@ tablechat_SOURCES = \
 	src/cli/ask.c \
 	src/cli/check.c \
 	src/cli/command.c src/cli/command.h \
+	src/cli/keygen.c \
 	src/cli/main.c \
 	src/cli/tools.c

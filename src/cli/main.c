@@ -20,6 +20,7 @@ static const struct command {
     { "tools", "[--user NAME]", "print what the model would be given", TAKES_USER, command_tools },
     { "ask", "[--user NAME] QUESTION", "ask one question", TAKES_OPERAND | TAKES_USER,
       command_ask },
+    { "keygen", "", "print a new encryption key", 0, command_keygen },
     { "serve", "[--port N] [--user NAME]", "serve the page on this machine, to try it out",
       TAKES_PORT | TAKES_USER, command_serve },
     { "init", "DIR --demo", "make a demo shop and its configuration", TAKES_OPERAND | TAKES_DEMO,
