@@ -44,7 +44,7 @@ const TYPES = {
     binary: 'LONGBLOB',
   },
 };
-const CHAT_SCRIPTS = { sqlite: 'sqlite', postgresql: 'postgresql', mariadb: 'mysql' };
+const SHIPPED_SCRIPTS = { sqlite: 'sqlite', postgresql: 'postgresql', mariadb: 'mysql' };
 const CHINOOK_SCRIPTS = { sqlite: 'sqlite', postgresql: 'postgres', mariadb: 'mysql' };
 
 const quoteName = (name) => `"${name.replaceAll('"', '""')}"`;
@@ -94,20 +94,19 @@ class Database {
     await this.run(`INSERT INTO ${quoteName(table)} (${names.map(quoteName)}) VALUES ${tuples}`);
   }
 
-  /** Creates `conversations` and `messages` from the script that is shipped in etc/sql. */
-  async createChatTables() {
-    const script = join(sourceFolder, 'etc/sql', `chat-${CHAT_SCRIPTS[this.engine]}.sql`);
+  async #runShipped(kind) {
+    const script = join(sourceFolder, 'etc/sql', `${kind}-${SHIPPED_SCRIPTS[this.engine]}.sql`);
     await this.run(readFileSync(script, 'utf8'));
   }
 
-  /** Creates them as a user might, with default collations, no cascade and these column types. */
-  async createOwnChatTables({ tenant = 'VARCHAR(40)', title = 'TEXT', content = 'TEXT' } = {}) {
-    await this.run(`
-      CREATE TABLE conversations (id ${this.types.key}, tenant_id ${tenant}, owner VARCHAR(40),
-        title ${title});
-      CREATE TABLE messages (id ${this.types.key}, conversation_id INTEGER, role VARCHAR(16),
-        content ${content}, created_at ${this.types.timestamp},
-        FOREIGN KEY (conversation_id) REFERENCES conversations (id))`);
+  /** Creates `conversations` and `messages` from the script that is shipped in etc/sql. */
+  createChatTables() {
+    return this.#runShipped('chat');
+  }
+
+  /** Creates `history_log` and `outbox` likewise. */
+  createTrailTables() {
+    return this.#runShipped('trail');
   }
 
   /** Loads Chinook. PostgreSQL's names are in snake_case, the others' in PascalCase. */
