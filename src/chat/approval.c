@@ -150,6 +150,7 @@ bool approval_run(struct turn *turn, struct tablechat_call *call)
         !registry_park(request->chat->registry, binding, call->arena, &approval.parked, call->err))
         return false;
     int64_t deadline = clock_ms() + (int64_t)timeout * 1000;
+    log_step(&approval, "parked", proposal->count, NULL);
     turn_emit(turn, "confirmation", confirmation_to_json(&approval, timeout));
     struct decision decision = registry_wait(&approval.parked, request->job, deadline, call->arena);
 
