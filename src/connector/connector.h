@@ -42,6 +42,10 @@ struct tablechat_call {
     const char *result;  /* for the model */
     const char *summary; /* a few words for the user, which name any cap that was hit */
     size_t rows;         /* for the log */
+
+    /* Either may accompany a result. The arena owns both. */
+    struct json_object *media;     /* for the user: an array of {id, mediaReference, caption} */
+    const struct llm_image *image; /* for the model to look at */
 };
 
 /* Both functions fill `err` and return false on failure. The model reads a call's err->message. */

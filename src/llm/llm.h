@@ -21,9 +21,15 @@ struct llm_call {
     struct json_object *input; /* an object, and untrusted */
 };
 
+struct llm_image {
+    const char *media_type; /* of PNG, JPEG, GIF or WebP, as the bytes are; a string literal */
+    const char *base64;
+};
+
 struct llm_result {
     const char *call_id;
-    const char *text; /* not blank */
+    const char *text;              /* not blank */
+    const struct llm_image *image; /* or NULL; never with an error */
     bool is_error;
 };
 
