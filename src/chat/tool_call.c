@@ -37,6 +37,36 @@ static void log_call(const struct turn *turn, const struct tablechat_call *call,
     log_end(&line);
 }
 
+/* Copies the call's image to the turn's memory, if the next request has room for it. */
+static bool keep_image(struct turn *turn, const struct tablechat_call *call,
+                       const struct llm_image **image_out)
+{
+    size_t size = strlen(call->image->base64) / 4 * 3;
+    if (turn->image_count == LLM_MAX_REQUEST_IMAGES ||
+        size > LLM_MAX_REQUEST_IMAGE_BYTES - turn->image_bytes)
+        return fail(call->err, ERROR_TOO_LARGE,
+                    "That image was not sent: one question may view at most %d images, of %d bytes "
+                    "in all. Answer from those you have seen, and say which you have not.",
+                    LLM_MAX_REQUEST_IMAGES, LLM_MAX_REQUEST_IMAGE_BYTES);
+    struct llm_image *image = arena_alloc(turn->request->arena, sizeof *image);
+    const char *base64 = arena_strdup(turn->request->arena, call->image->base64);
+    if (image == NULL || base64 == NULL)
+        return fail_memory(call->err);
+    *image = (struct llm_image){ call->image->media_type, base64 };
+    *image_out = image;
+    turn->image_count++;
+    turn->image_bytes += size;
+    return true;
+}
+
+static void emit_media(struct turn *turn, const struct tablechat_call *call)
+{
+    if (call->media != NULL && json_object_array_length(call->media) > 0)
+        turn_emit(turn, "media",
+                  js_object("toolName", js_string(call->tool->definition.name), "items",
+                            json_object_get(call->media), NULL));
+}
+
 bool tool_call_run(struct turn *turn, const struct llm_call *request, struct llm_result *result_out,
                    struct error *err)
 {
@@ -52,10 +82,12 @@ bool tool_call_run(struct turn *turn, const struct llm_call *request, struct llm
         return fail_memory(err);
 
     int64_t started = clock_ms();
+    const struct llm_image *image = NULL;
     emit_phase(turn, request->name, "call", input);
     bool succeeded = toolset_find(&turn->prompt.toolset, request->name, &call.tool, &fault) &&
                      call.tool->connector->run(&call) &&
-                     (call.proposal == NULL || approval_run(turn, &call));
+                     (call.proposal == NULL || approval_run(turn, &call)) &&
+                     (call.image == NULL || keep_image(turn, &call, &image));
     log_call(turn, &call, succeeded, started);
     turn->outcome->rows += call.rows;
 
@@ -63,8 +95,11 @@ bool tool_call_run(struct turn *turn, const struct llm_call *request, struct llm
     const char *summary =
         succeeded ? call.summary : arena_printf(call.arena, "Failed: %s", fault.message);
     emit_phase(turn, request->name, "result", summary != NULL ? summary : "Failed");
+    if (succeeded)
+        emit_media(turn, &call);
     arena_free(call.arena);
-    *result_out =
-        (struct llm_result){ .call_id = request->id, .text = text, .is_error = !succeeded };
+    *result_out = (struct llm_result){
+        .call_id = request->id, .text = text, .image = image, .is_error = !succeeded
+    };
     return text != NULL ? job_check(turn->request->job, err) : fail_memory(err);
 }

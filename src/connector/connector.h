@@ -62,6 +62,6 @@ struct tablechat_connector {
 MUST_CHECK bool offer_tool(struct tablechat_offer *offer, const char *name, const char *description,
                            struct json_object *input_schema, const void *detail);
 
-extern const struct tablechat_connector explore_connector, plan_connector;
+extern const struct tablechat_connector explore_connector, media_connector, plan_connector;
 
 #endif

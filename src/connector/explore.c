@@ -18,7 +18,7 @@ static struct json_object *columns_schema(const struct tablechat_offer *offer)
             continue;
         names = js_append(names, js_string(column->tool_name));
         /* The filters describe all the others. */
-        if (!view_may_compare(offer->access, column) && column->description != NULL)
+        if (!lookup_may_compare(offer->access, offer->table, column) && column->description != NULL)
             buf_printf(&text, " %s: %s", column->tool_name, column->description);
     }
     return js_with(input_schema_array(js_with(input_schema_of("string"), "enum", names)),

@@ -17,6 +17,12 @@ struct parser {
     size_t value_count;
 };
 
+bool lookup_may_compare(const struct data_access *access, const struct table *table,
+                        const struct column *column)
+{
+    return view_may_compare(access, column) && column != table->media.column;
+}
+
 bool lookup_can_sort(const struct column *column)
 {
     return column->db->type != DB_BINARY;
@@ -148,7 +154,7 @@ static bool find_comparable(struct tablechat_call *call, const struct table *tab
 {
     if (!view_find_column(call->access, table, name, column_out, call->err))
         return false;
-    return view_may_compare(call->access, *column_out) ||
+    return lookup_may_compare(call->access, table, *column_out) ||
            fail(call->err, ERROR_INVALID_REQUEST, "Rows cannot be filtered or sorted by %s.", name);
 }
 

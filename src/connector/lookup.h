@@ -12,11 +12,16 @@ enum { LOOKUP_MAX_VALUES = 500 };
 struct lookup {
     struct read_intent intent; /* capped; the connector chooses the columns */
     size_t unreadable;
-    struct buf doubts; /* sentences for the result's note, each followed by a space */
+    bool has_fixed_columns; /* so the model cannot ask for fewer */
+    struct buf doubts;      /* sentences for the result's note, each followed by a space */
 };
 
 /* Bad input is ERROR_INVALID_REQUEST. Other keys of the input are left to the connector. */
 MUST_CHECK bool lookup_parse(struct tablechat_call *call, struct lookup *lookup_out);
+
+/* Whether a lookup may filter by the column. Media content is never compared, by any tool. */
+bool lookup_may_compare(const struct data_access *access, const struct table *table,
+                        const struct column *column);
 
 bool lookup_can_sort(const struct column *column);
 

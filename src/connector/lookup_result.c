@@ -39,13 +39,17 @@ static const char *write_note(const struct tablechat_call *call, const struct lo
     if (dropped && shown == 0)
         buf_printf(&note,
                    "Truncated: rows match, but the first alone is over the cap of %d characters. "
-                   "Ask for fewer columns. ",
-                   caps->explore_payload_char_cap);
+                   "%s with offset %zu. ",
+                   caps->explore_payload_char_cap,
+                   lookup->has_fixed_columns ? "Skip it" : "Ask for fewer columns, or skip it",
+                   next + 1);
     else if (dropped)
         buf_printf(&note,
                    "Truncated to %zu row%s by the cap of %d characters; more rows match. "
-                   "Ask for fewer columns, or continue with offset %zu. ",
-                   shown, text_plural(shown), caps->explore_payload_char_cap, next);
+                   "%s with offset %zu. ",
+                   shown, text_plural(shown), caps->explore_payload_char_cap,
+                   lookup->has_fixed_columns ? "Continue" : "Ask for fewer columns, or continue",
+                   next);
     else if (more)
         buf_printf(&note,
                    "Truncated at the %s of %zu row%s; more rows match. "

@@ -3,7 +3,6 @@
 #include "connector/input.h"
 #include "connector/lookup.h"
 #include "connector/operator.h"
-#include "data/view.h"
 
 static struct json_object *operand_schema(enum operand operand, const struct column *column)
 {
@@ -30,7 +29,7 @@ static struct json_object *filters_schema(const struct tablechat_offer *offer)
     struct json_object *columns = json_object_new_object();
     for (size_t i = 0; i < offer->table->column_count; i++) {
         const struct column *column = &offer->table->columns[i];
-        if (view_may_compare(offer->access, column))
+        if (lookup_may_compare(offer->access, offer->table, column))
             columns =
                 js_with(columns, column->tool_name, column_filter_schema(column, offer->arena));
     }
@@ -43,7 +42,7 @@ static struct json_object *sort_schema(const struct tablechat_offer *offer)
     struct json_object *names = json_object_new_array();
     for (size_t i = 0; i < offer->table->column_count; i++) {
         const struct column *column = &offer->table->columns[i];
-        if (view_may_compare(offer->access, column) && lookup_can_sort(column))
+        if (lookup_may_compare(offer->access, offer->table, column) && lookup_can_sort(column))
             names = js_append(names, js_string(column->tool_name));
     }
     struct json_object *directions =

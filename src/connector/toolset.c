@@ -2,7 +2,8 @@
 
 #include <string.h>
 
-static const struct tablechat_connector *const built_in[] = { &explore_connector, &plan_connector };
+static const struct tablechat_connector *const built_in[] = { &explore_connector, &media_connector,
+                                                              &plan_connector };
 
 static const struct tool *find(const struct toolset *toolset, const char *name)
 {

@@ -45,9 +45,10 @@ struct read_intent {
     struct ordering order;
     size_t limit; /* or DB_WHOLE */
     size_t offset;
-    size_t max_value_size; /* as for db_sql_select(); 0 for whole values */
-    size_t *unreadable;    /* if not NULL, gains the number of values that would not decrypt */
-    size_t byte_budget;    /* as for db_sql_end_select(); 0 for none */
+    size_t max_value_size;  /* as for db_sql_select(); 0 for whole values */
+    bool binary_sizes_only; /* no binary value is fetched, however small */
+    size_t *unreadable;     /* if not NULL, gains the number of values that would not decrypt */
+    size_t byte_budget;     /* as for db_sql_end_select(); 0 for none */
 };
 
 /* Reads the matching rows of the caller's scope, in a stable order. The arena owns them.

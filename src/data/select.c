@@ -63,6 +63,14 @@ static size_t or_whole(size_t size)
     return size > 0 ? size : DB_WHOLE;
 }
 
+static size_t max_size_of(const struct read_intent *intent, const struct column *column)
+{
+    if (intent->binary_sizes_only && column->db->type == DB_BINARY)
+        return 0;
+    /* Part of an envelope cannot be opened. */
+    return column->encryption != NULL ? DB_WHOLE : or_whole(intent->max_value_size);
+}
+
 bool select_print(const struct data_access *access, const struct read_intent *intent,
                   bool lock_rows, struct arena *arena, struct db_sql **sql_out, struct error *err)
 {
@@ -79,9 +87,7 @@ bool select_print(const struct data_access *access, const struct read_intent *in
     for (size_t i = 0; i < intent->column_count; i++) {
         db_sql_add(sql, i == 0 ? "SELECT " : ", ");
         const struct column *column = intent->columns[i];
-        /* Part of an envelope cannot be opened. */
-        size_t max_size = column->encryption != NULL ? DB_WHOLE : or_whole(intent->max_value_size);
-        db_sql_select(sql, scope->alias, column->db, max_size);
+        db_sql_select(sql, scope->alias, column->db, max_size_of(intent, column));
     }
     if (!db_dialect_compares_bytes(dialect))
         scope_print_expectations(sql, scope);

@@ -16,6 +16,9 @@ bool handle_question(struct request *request, struct error *err);
 /* confirmations.c */
 bool handle_decision(struct request *request, struct error *err);
 
+/* media.c */
+bool handle_media(struct request *request, struct error *err);
+
 /* page.c */
 bool handle_bare_mount(struct request *request, struct error *err);
 bool handle_page(struct request *request, struct error *err);

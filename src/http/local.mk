@@ -4,6 +4,7 @@ libtablechat_a_SOURCES += \
 	src/http/conversations.c \
 	src/http/gateway.c src/http/gateway.h \
 	src/http/handlers.h \
+	src/http/media.c \
 	src/http/page.c \
 	src/http/request.c src/http/request.h \
 	src/http/responder.c src/http/responder.h \

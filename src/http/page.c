@@ -14,18 +14,11 @@ static bool send_asset(struct request *request, const char *name, struct error *
     const struct web_asset *asset = web_find_asset(name);
     if (asset == NULL)
         return fail(err, ERROR_NOT_FOUND, "There is nothing at this address.");
-    const char *tag = arena_printf(request->chat.arena, "\"%s\"", asset->version);
-    if (tag == NULL)
-        return fail_memory(err);
     response_header(request, "Content-Security-Policy", content_policy);
     response_header(request, "Referrer-Policy", "same-origin");
     response_header(request, "Cache-Control", "no-cache");
-    response_header(request, "ETag", tag);
-    const char *cached = request_variable(request, "HTTP_IF_NONE_MATCH");
-    if (cached != NULL && strstr(cached, tag) != NULL)
-        response_send(request, 304, NULL, NULL, 0);
-    else
-        response_send(request, 200, asset->content_type, asset->bytes, asset->size);
+    response_send_versioned(request, asset->version, asset->content_type, asset->bytes,
+                            asset->size);
     return true;
 }
 

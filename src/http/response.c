@@ -96,6 +96,19 @@ void response_send(struct request *request, int status, const char *content_type
         job_cancel(request->chat.job, JOB_CLIENT_GONE);
 }
 
+void response_send_versioned(struct request *request, const char *version, const char *content_type,
+                             const void *bytes, size_t size)
+{
+    char tag[80];
+    snprintf(tag, sizeof tag, "\"%s\"", version);
+    response_header(request, "ETag", tag);
+    const char *cached = request_variable(request, "HTTP_IF_NONE_MATCH");
+    if (cached != NULL && strstr(cached, tag) != NULL)
+        response_send(request, 304, NULL, NULL, 0);
+    else
+        response_send(request, 200, content_type, bytes, size);
+}
+
 bool response_json(struct request *request, int status, struct json_object *body, struct error *err)
 {
     const char *text = js_text(body);

@@ -16,6 +16,11 @@ MUST_CHECK bool response_begin(struct request *request, int status, const char *
 void response_send(struct request *request, int status, const char *content_type, const void *bytes,
                    size_t size);
 
+/* The same with status 200 and `version`, a word of at most 64 bytes, as the entity tag; or 304 to
+ * a client that has that version. */
+void response_send_versioned(struct request *request, const char *version, const char *content_type,
+                             const void *bytes, size_t size);
+
 /* Takes `body`, which may be NULL for lack of memory; only then does it fail. */
 MUST_CHECK bool response_json(struct request *request, int status, struct json_object *body,
                               struct error *err);

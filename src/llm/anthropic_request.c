@@ -20,11 +20,23 @@ static struct json_object *text_content(const char *text, bool marked)
     return js_append(json_object_new_array(), with_cache_mark(block, marked));
 }
 
+static struct json_object *result_content(const struct llm_result *result)
+{
+    const struct llm_image *image = result->image;
+    if (image == NULL)
+        return js_string(result->text);
+    struct json_object *source =
+        js_object("type", js_string("base64"), "media_type", js_string(image->media_type), "data",
+                  js_string(image->base64), NULL);
+    return js_append(text_content(result->text, false),
+                     js_object("type", js_string("image"), "source", source, NULL));
+}
+
 static struct json_object *result_block(const struct llm_result *result)
 {
     struct json_object *block =
         js_object("type", js_string("tool_result"), "tool_use_id", js_string(result->call_id),
-                  "content", js_string(result->text), NULL);
+                  "content", result_content(result), NULL);
     return result->is_error ? js_with(block, "is_error", js_bool(true)) : block;
 }
 

@@ -21,6 +21,14 @@ struct llm_call {
     struct json_object *input; /* an object, and untrusted */
 };
 
+/* Past any of these a provider may reject the whole request. Bytes are counted before base64. */
+enum {
+    LLM_MAX_IMAGE_SIDE = 8000, /* in pixels; the limit is far lower with more than 20 images */
+    LLM_MAX_IMAGE_BYTES = 7500000,
+    LLM_MAX_REQUEST_IMAGES = 20,
+    LLM_MAX_REQUEST_IMAGE_BYTES = 15000000,
+};
+
 struct llm_image {
     const char *media_type; /* of PNG, JPEG, GIF or WebP, as the bytes are; a string literal */
     const char *base64;
