@@ -61,7 +61,7 @@ void error_prefix(struct error *err, const char *format, ...)
     char prefix[sizeof err->message];
     va_list args;
     va_start(args, format);
-    fill(prefix, sizeof prefix, format, args);
+    fill(prefix, format, args);
     va_end(args);
     set_message(err, "%s%s", prefix, before.message);
 }
