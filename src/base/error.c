@@ -51,7 +51,7 @@ PRINTF_LIKE(2, 3) static void set_message(struct error *err, const char *format,
 {
     va_list args;
     va_start(args, format);
-    fill(err->message, sizeof err->message, format, args);
+    fill(err->message, format, args);
     va_end(args);
 }
 
