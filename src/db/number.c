@@ -99,7 +99,8 @@ void db_number_spell_float(double number, unsigned bits, char text[DB_FLOAT_TEXT
     }
     bool single = bits == 32 && number >= -FLT_MAX && number <= FLT_MAX;
     for (int digits = single ? FLT_DIG : DBL_DIG; digits <= DBL_DIG + 2; digits++) {
-        snprintf(text, DB_FLOAT_TEXT_SIZE, "%.*g", digits, number);
+        if (snprintf(text, DB_FLOAT_TEXT_SIZE, "%.*g", digits, number) >= DB_FLOAT_TEXT_SIZE)
+            return;
         if (single ? strtof(text, NULL) == (float)number : strtod(text, NULL) == number)
             return;
     }
