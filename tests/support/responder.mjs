@@ -37,12 +37,16 @@ exec ${shellWord(join(buildFolder, 'tablechat.fcgi'))}
 
 function lighttpdConfig(folder, port, options) {
   const { mode, mount, processes = 1, pathInfo = true, challenge, lighttpd = '' } = options;
+  const [onFin, finSignal] = options.noticesHangUp ? ['enable', 'SIGTERM'] : ['disable'];
   const requirement =
     'auth.require = ("" => ("method" => "basic", "realm" => "test", "require" => "valid-user"))';
   const fastcgi = `fastcgi.server = ("${pathInfo ? mount || '/' : ''}" => ((
     "bin-path" => "${folder}/responder", "socket" => "${folder}/socket", "check-local" => "disable",
+    "tcp-fin-propagate" => "${onFin}",
     "max-procs" => ${processes}, "fix-root-scriptname" => "${mount ? 'disable' : 'enable'}")))`;
-  const cgi = `alias.url = ("${mount}" => "${folder}/responder")\ncgi.assign = ("" => "")`;
+  const cgi = `alias.url = ("${mount}" => "${folder}/responder")
+    cgi.assign = ("" => "")
+    ${finSignal ? `cgi.limits = ("tcp-fin-propagate" => "${finSignal}")` : ''}`;
   return `
 server.modules = ("mod_auth", "mod_authn_file", "mod_setenv", "mod_alias", "mod_${mode}")
 server.bind = "127.0.0.1"
@@ -135,6 +139,7 @@ class ServedSite extends Site {
  *   mount      where lighttpd puts the responder ('/_chat'; FastCGI also takes '')
  *   pathInfo   false gives a FastCGI responder the whole path as SCRIPT_NAME, as nginx does
  *   challenge  true makes lighttpd itself answer 401, as a browser needs in order to sign in
+ *   noticesHangUp  true tells the responder at once when a client leaves, not at the next write
  *   env        more variables for the responder
  *   lighttpd   more lines for lighttpd.conf
  */
