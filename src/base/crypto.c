@@ -109,6 +109,11 @@ unsigned char *crypto_from_base64(struct arena *arena, const char *text, size_t 
     return bytes;
 }
 
+void crypto_wipe(void *bytes, size_t size)
+{
+    OPENSSL_cleanse(bytes, size);
+}
+
 size_t crypto_sealed_size(size_t size)
 {
     return base64_size(NONCE_SIZE + size + TAG_SIZE);

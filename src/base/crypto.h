@@ -22,6 +22,9 @@ MUST_CHECK bool crypto_digest_list(const char *const *items, size_t count,
 /* A NUL-terminated copy that is wiped when the arena is freed, or NULL without memory. */
 char *crypto_keep_secret(struct arena *arena, const void *bytes, size_t size);
 
+/* Erases a secret in a way that the compiler cannot drop. */
+void crypto_wipe(void *bytes, size_t size);
+
 /* The length of what crypto_seal() makes of `size` bytes. */
 size_t crypto_sealed_size(size_t size);
 

@@ -124,6 +124,44 @@ static bool finish_connections(struct loader *loader, const struct node *root)
     return count > 0 && usable == count;
 }
 
+static void decode_key(struct loader *loader, const struct node *section, struct config_key *key)
+{
+    size_t size = 0;
+    unsigned char *bytes = crypto_from_base64(loader->scratch, key->secret_text, &size);
+    if (bytes == NULL && errno != EINVAL)
+        loader_need(loader, NULL);
+    else if (bytes == NULL || size != CRYPTO_KEY_SIZE)
+        loader_report(loader, section, section->line,
+                      "secret must be %d bytes in base64; make one with tablechat keygen",
+                      CRYPTO_KEY_SIZE);
+    else
+        key->secret = loader_need(loader, crypto_keep_secret(loader->arena, bytes, size));
+    if (bytes != NULL)
+        crypto_wipe(bytes, size);
+}
+
+static void finish_keys(struct loader *loader, const struct node *root)
+{
+    for (const struct node *node = root->children; node != NULL; node = node->next) {
+        struct config_key *key = node->setting->opens == IN_KEY ? node->bound : NULL;
+        if (key != NULL && key->secret_text != NULL)
+            decode_key(loader, node, key);
+    }
+}
+
+/* Keeps only the plugins that have a path, as there is no default to stand in. */
+static void finish_plugins(const struct node *root, struct config *config)
+{
+    struct config_plugin *kept = NULL;
+    config->plugin_count = 0;
+    for (const struct node *node = root->children; node != NULL; node = node->next) {
+        struct config_plugin *plugin = node->setting->opens == IN_PLUGIN ? node->bound : NULL;
+        kept = kept != NULL ? kept : plugin;
+        if (plugin != NULL && plugin->path != NULL)
+            kept[config->plugin_count++] = *plugin;
+    }
+}
+
 static void finish_digest(struct loader *loader, struct config *config)
 {
     char *digest = arena_alloc(loader->arena, CRYPTO_DIGEST_TEXT_SIZE);
@@ -141,6 +179,8 @@ static bool load(struct loader *loader, const char *path, struct config *config)
         return false;
     bind_section(loader, &root, config);
     finish_model(loader, &root, &config->model);
+    finish_keys(loader, &root);
+    finish_plugins(&root, config);
     bool usable = finish_connections(loader, &root);
     finish_digest(loader, config);
     return usable && !loader->failed;

@@ -82,7 +82,8 @@ struct config_connection {
 
 struct config_key {
     const char *name;
-    const unsigned char *secret; /* CRYPTO_KEY_SIZE bytes */
+    const char *secret_text;     /* in base64 */
+    const unsigned char *secret; /* CRYPTO_KEY_SIZE bytes; NULL if a fault was reported */
 };
 
 struct config_plugin {

@@ -17,6 +17,8 @@
 #define CONNECTION(field)                                                                          \
     .places = IN_CONNECTION, .offset = offsetof(struct config_connection, field)
 #define JOIN(field) .places = IN_JOIN, .offset = offsetof(struct config_join, field)
+#define KEY(field) .places = IN_KEY, .offset = offsetof(struct config_key, field)
+#define PLUGIN(field) .places = IN_PLUGIN, .offset = offsetof(struct config_plugin, field)
 
 #define METADATA(where) .places = (where), .kind = SETTING_METADATA
 #define NUMBER(usual, low, high)                                                                   \
@@ -95,6 +97,9 @@ const struct setting settings[] = {
     { "max-tool-iterations", CHAT(max_tool_iterations), NUMBER(8, 1, 100) },
     { "explore-row-cap", CHAT(explore_row_cap), NUMBER(50, 1, 10000) },
     { "explore-payload-char-cap", CHAT(explore_payload_char_cap), NUMBER(20000, 100, 10000000) },
+    { "plan-row-cap", CHAT(plan_row_cap), NUMBER(20, 1, 1000) },
+    { "plan-confirmation-timeout", CHAT(plan_confirmation_timeout), NUMBER(300, 1, 86400) },
+    { "media-vision-byte-cap", CHAT(media_vision_byte_cap), NUMBER(3500000, 1, 20000000) },
     { "max-streams", CHAT(max_streams), NUMBER(32, 1, 10000) },
     { "max-streams-per-user", CHAT(max_streams_per_user), NUMBER(8, 1, 10000) },
     { "heartbeat", CHAT(heartbeat), NUMBER(10, 1, 3600) },
@@ -110,6 +115,7 @@ const struct setting settings[] = {
     { "description", CONNECTION(description), .is_prose = true },
     { "dialect", CONNECTION(dialect), CHOICE(dialects) },
     { "history-table", CONNECTION(history_table) },
+    { "outbox-table", CONNECTION(outbox_table) },
     { "pool-size", CONNECTION(pool_size), NUMBER(8, 1, 1000) },
     { "metadata", METADATA(IN_CONNECTION), .is_list = true, .is_prose = true },
     { "table", .places = IN_CONNECTION, TITLED(IN_TABLE) },
@@ -122,6 +128,13 @@ const struct setting settings[] = {
     { "to", JOIN(to), .is_list = true, .check = value_check_column,
       .required = "to = customers.id" },
     { "cardinality", JOIN(cardinality), ENUM(cardinalities), .fallback = "many-to-one" },
+
+    { "key", TOP(keys), TITLED(IN_KEY), ITEMS(config_key, config, key_count) },
+    { "secret", KEY(secret_text), .kind = SETTING_SECRET,
+      .required = "secret-file = \"pii.key\", for a file that holds the output of tablechat keygen" },
+
+    { "plugin", TOP(plugins), TITLED(IN_PLUGIN), ITEMS(config_plugin, config, plugin_count) },
+    { "path", PLUGIN(path), .kind = SETTING_PATH, .required = "path = \"weather.so\"" },
 };
 const size_t setting_count = COUNT_OF(settings);
 

@@ -17,6 +17,8 @@ enum place {
     IN_TABLE = 1 << 7,
     IN_COLUMN = 1 << 8,
     IN_JOIN = 1 << 9,
+    IN_KEY = 1 << 10,
+    IN_PLUGIN = 1 << 11,
 };
 
 /* Each kind with the type of the field that it fills. */

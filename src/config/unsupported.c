@@ -10,13 +10,13 @@ static const struct {
     enum place place;
     const char *words;
 } names[] = {
-    { IN_TOP, "time-zone key plugin stitch slack" },
+    { IN_TOP, "time-zone stitch slack" },
     { IN_AUTH, "jwt-cookie jwt-secret jwt-secret-file jwt-public-key-file jwks-url issuer audience "
                "tenant-claim roles-claim login-url" },
     { IN_USER, "slack-id" },
-    { IN_CHAT, "plan-row-cap plan-confirmation-timeout media-vision-byte-cap daily-turn-cap" },
+    { IN_CHAT, "daily-turn-cap" },
     { IN_SQL, "approval row-cap export-row-cap" },
-    { IN_CONNECTION, "outbox-table metric synonym golden functions read-only-account" },
+    { IN_CONNECTION, "metric synonym golden functions read-only-account" },
     { IN_TABLE, "chat-artifacts chat-media-column chat-media-caption chat-media-vision "
                 "chat-plan-operations policy-actions policy-read-deny "
                 "policy-read-deny-exempt-roles policy-write-deny soft-delete history "

@@ -25,8 +25,7 @@ bool db_case_is_known(void)
     return utf8 != (locale_t)0;
 }
 
-/* Returns the thread's locale, for uselocale() to put back. */
-static locale_t enter_utf8(void)
+locale_t db_enter_utf8(void)
 {
     return uselocale(db_case_is_known() ? utf8 : (locale_t)0);
 }
@@ -58,7 +57,7 @@ static bool starts_with(const char *text, const char *part)
 
 bool db_case_contains(const char *text, const char *part)
 {
-    locale_t outer = enter_utf8();
+    locale_t outer = db_enter_utf8();
     bool found;
     while (!(found = starts_with(text, part)) && *text != '\0')
         take_char(&text);
@@ -97,7 +96,7 @@ static void add_cases(struct buf *out, wint_t c)
 
 void db_case_pattern(struct buf *out, const char *text)
 {
-    locale_t outer = enter_utf8();
+    locale_t outer = db_enter_utf8();
     while (*text != '\0')
         add_cases(out, take_char(&text));
     uselocale(outer);

@@ -42,6 +42,8 @@ static bool is_hidden(const struct settings *settings)
 
 void common_keys_read(struct draft *draft)
 {
+    draft->table.title = draft_title(draft);
+    draft->table.actions = ACTION_READ | ACTION_INSERT | ACTION_UPDATE | ACTION_DELETE;
     draft->table.hidden = is_hidden(&draft->settings);
     draft->table.description = draft_value(draft, KEY_DESCRIPTION);
     for (size_t i = 0; i < draft->table.column_count; i++) {

@@ -7,9 +7,12 @@ libtablechat_a_SOURCES += \
 	src/schema/isolation.c \
 	src/schema/joins.c \
 	src/schema/names.c src/schema/names.h \
+	src/schema/number.c src/schema/number.h \
+	src/schema/pattern.c src/schema/pattern.h \
 	src/schema/rules.c \
 	src/schema/schema.c src/schema/schema.h \
 	src/schema/scope.c \
 	src/schema/steps.h \
 	src/schema/tool_names.c \
+	src/schema/validation.c src/schema/validation.h \
 	src/schema/values.c

@@ -4,6 +4,15 @@
 
 #include "schema/schema.h"
 
+struct validation {
+    bool required;
+    const char *min, *max;         /* plain numbers, or NULL */
+    size_t min_length, max_length; /* in characters; 0 and SIZE_MAX for no rule */
+    const struct pattern *pattern; /* or NULL */
+    const char *pattern_text;
+    const char *in_words; /* or NULL */
+};
+
 /* Whether the column has `required`. */
 bool validation_requires(const struct column *column);
 
