@@ -14,6 +14,7 @@ enum db_trait {
     DB_ENUM = 4,     /* equal by label, ordered by position */
     DB_OPAQUE = 8,   /* the engine can compare only its text */
     DB_UNTYPED = 16, /* declared with no type on SQLite, so each value brings its own */
+    DB_INEXACT = 32, /* a decimal that SQLite keeps as a double, unless it is an integer */
 };
 
 enum { DB_LARGEST_PRECISION = 1000 };

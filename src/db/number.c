@@ -119,6 +119,19 @@ struct db_digits db_number_digits(const char *text)
     return digits;
 }
 
+bool db_number_is_native(const char *text)
+{
+    int64_t integer;
+    size_t seen = 0;
+    size_t significant = 0;
+    for (const char *at = text + strspn(text, "-0."); *at != '\0'; at++) {
+        seen += *at != '.';
+        if (*at != '.' && *at != '0')
+            significant = seen;
+    }
+    return significant <= DBL_DIG || text_to_int64(text, &integer);
+}
+
 bool db_number_fits(const char *text, unsigned bits, bool is_unsigned)
 {
     bool negative = *text == '-';

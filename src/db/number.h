@@ -25,6 +25,9 @@ struct db_digits {
 };
 struct db_digits db_number_digits(const char *text);
 
+/* Whether a spelled decimal keeps every digit in a 64-bit integer or in a double. */
+bool db_number_is_native(const char *text);
+
 /* Whether a spelled integer is within the range of an integer of 1 to 64 `bits`. */
 bool db_number_fits(const char *text, unsigned bits, bool is_unsigned);
 

@@ -4,6 +4,7 @@
 #include "db/number.h"
 #include "db/spelling.h"
 
+#include <float.h>
 #include <math.h>
 #include <stdlib.h>
 #include <string.h>
@@ -108,6 +109,10 @@ bool db_value_fits(const struct db_column *column, const struct db_value *value,
         return true;
     if (value->type == DB_INTEGER && column->type == DB_INTEGER && column->bits > 0)
         return integer_fits(column, value->data, err);
+    if (value->type == DB_DECIMAL && (column->traits & DB_INEXACT) != 0 &&
+        !db_number_is_native(value->data))
+        return fail(err, ERROR_INVALID_REQUEST,
+                    "The column \"%s\" keeps only %d significant digits.", column->name, DBL_DIG);
     if (value->type == DB_DECIMAL && column->precision > 0)
         return decimal_fits(column, value->data, err);
     if (column->max_bytes > 0 && value->size > column->max_bytes)
