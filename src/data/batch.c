@@ -171,7 +171,8 @@ bool batch_digest_row(const struct batch *batch, const struct table *table,
 {
     struct buf digests = { .arena = batch->arena };
     for (size_t i = 0; i < table->column_count; i++) {
-        bool counts = row[i].type != DB_NULL && view_shows(batch->access, &table->columns[i]);
+        bool counts =
+            row[i].type != DB_NULL && view_previews(batch->access, table, &table->columns[i]);
         if (counts && !crypto_digest(row[i].data, row[i].size, digest))
             return fail_memory(batch->err);
         buf_add(&digests, counts ? digest : "-");

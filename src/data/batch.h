@@ -36,7 +36,7 @@ MUST_CHECK bool batch_finds(const struct batch *batch, const struct table *table
 MUST_CHECK bool batch_read_row(const struct batch *batch, const struct table *table,
                                const struct db_value *key, struct db_value **row_out);
 
-/* Stands for the values of a stored row that the caller can see. */
+/* Stands for the values of a stored row that a preview shows. */
 MUST_CHECK bool batch_digest_row(const struct batch *batch, const struct table *table,
                                  const struct db_value *row, char digest[CRYPTO_DIGEST_TEXT_SIZE]);
 

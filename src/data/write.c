@@ -56,15 +56,35 @@ static bool execute_change(const struct batch *batch, const struct change *chang
                                 "The database did not change exactly the row asked for.");
 }
 
-static bool check_unchanged(const struct batch *batch, const struct write *write,
-                            const struct db_value *row)
+static bool check_unchanged(const struct batch *batch, const struct write *write)
 {
+    struct db_rows keys;
+    struct db_value *row;
     char digest[CRYPTO_DIGEST_TEXT_SIZE];
-    if (!batch_digest_row(batch, write->table, row, digest))
+    if (!batch_match(batch, write, &keys) ||
+        !batch_read_row(batch, write->table, keys.values, &row) ||
+        !batch_digest_row(batch, write->table, row, digest))
         return false;
     return strcmp(digest, write->before_digest) == 0 ||
            fail(batch->err, ERROR_INVALID_REQUEST,
                 "The row has changed since it was proposed. Read it again before proposing anew.");
+}
+
+/* This comes before any change, or the cascades and triggers of one row would look like someone
+ * else's change to the next. */
+static bool lock_previewed(const struct batch *batch, const struct write *writes, size_t count)
+{
+    for (size_t i = 0; i < count; i++) {
+        if (writes[i].before_digest == NULL)
+            continue;
+        struct batch step = *batch;
+        step.arena = arena_new(ROW_MEMORY_LIMIT);
+        bool ok = step.arena != NULL ? check_unchanged(&step, &writes[i]) : fail_memory(batch->err);
+        arena_free(step.arena);
+        if (!ok)
+            return batch_blame(batch, i, count);
+    }
+    return true;
 }
 
 static bool change_row(const struct batch *batch, const struct write *write,
@@ -74,14 +94,12 @@ static bool change_row(const struct batch *batch, const struct write *write,
     struct db_value *before = NULL;
     struct db_value *after = NULL;
     bool recorded = trail_wanted(write);
-    bool previewed = write->before_digest != NULL;
     if (!change_build(batch, write, &change))
         return false;
-    if ((recorded || previewed || change_sets_reference(&change)) &&
+    if ((recorded || change_sets_reference(&change)) &&
         !batch_read_row(batch, write->table, key, &before))
         return false;
-    if ((previewed && !check_unchanged(batch, write, before)) ||
-        !change_check_references(batch, &change, before) || !execute_change(batch, &change, key))
+    if (!change_check_references(batch, &change, before) || !execute_change(batch, &change, key))
         return false;
     if (!recorded)
         return true;
@@ -94,8 +112,13 @@ static bool apply(const struct batch *batch, struct write *write)
     struct db_rows keys;
     if (write->op == WRITE_INSERT)
         return insert_row(batch, write);
-    if (!batch_match(batch, write, &keys))
+    if (!batch_match(batch, write, &keys)) {
+        /* It has been locked since it was last found, so only this batch can have removed it. */
+        if (write->before_digest != NULL && batch->err->code == ERROR_NOT_FOUND)
+            error_set(batch->err, ERROR_INVALID_REQUEST,
+                      "An earlier row would take it along. List it before that one.");
         return false;
+    }
     write->affected = keys.count;
     /* One write can match any number of rows, so each gives its memory back. */
     bool ok = true;
@@ -109,6 +132,14 @@ static bool apply(const struct batch *batch, struct write *write)
     return ok;
 }
 
+static bool apply_all(const struct batch *batch, struct write *writes, size_t count)
+{
+    for (size_t i = 0; i < count; i++)
+        if (!apply(batch, &writes[i]))
+            return batch_blame(batch, i, count);
+    return true;
+}
+
 bool data_write(const struct data_access *access, struct write *writes, size_t count,
                 struct arena *arena, struct error *err)
 {
@@ -118,11 +149,8 @@ bool data_write(const struct data_access *access, struct write *writes, size_t c
             return batch_blame(&batch, i, count);
     if (!db_begin(batch.source->pool, &batch.transaction, err))
         return false;
-    for (size_t i = 0; i < count; i++) {
-        if (!apply(&batch, &writes[i])) {
-            db_rollback(batch.transaction);
-            return batch_blame(&batch, i, count);
-        }
-    }
-    return db_commit(batch.transaction, err);
+    if (lock_previewed(&batch, writes, count) && apply_all(&batch, writes, count))
+        return db_commit(batch.transaction, err);
+    db_rollback(batch.transaction);
+    return false;
 }
