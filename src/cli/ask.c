@@ -7,6 +7,7 @@
 #include "chat/store.h"
 #include "chat/turn.h"
 
+#include <poll.h>
 #include <string.h>
 #include <termios.h>
 #include <unistd.h>
@@ -56,6 +57,30 @@ static void print_proposal(struct json_object *confirmation)
     }
 }
 
+static void print_media(struct json_object *media)
+{
+    struct json_object *items = js_member(media, "items", json_type_array);
+    for (size_t i = 0; i < json_object_array_length(items); i++)
+        print_aside("media", js_text(json_object_array_get_idx(items, i)));
+}
+
+/* False if nothing is typed in that time. */
+static bool ask_approval(int seconds, bool *approved_out)
+{
+    char answer[64] = "";
+    struct pollfd typed = { .fd = STDIN_FILENO, .events = POLLIN };
+    tcflush(STDIN_FILENO, TCIFLUSH); /* what was typed ahead is no answer to this */
+    fputs("Approve? [y/N] ", stderr);
+    if (poll(&typed, 1, clock_ms_until(clock_ms() + (int64_t)seconds * 1000)) <= 0) {
+        fputc('\n', stderr);
+        return false;
+    }
+    if (read(STDIN_FILENO, answer, sizeof answer - 1) > 0)
+        answer[strcspn(answer, "\r\n")] = '\0';
+    *approved_out = text_same_nocase(answer, "y") || text_same_nocase(answer, "yes");
+    return true;
+}
+
 /* Only a person at a terminal can approve, so that a script's input never does. */
 static void decide(const struct terminal *terminal, struct json_object *confirmation)
 {
@@ -63,14 +88,10 @@ static void decide(const struct terminal *terminal, struct json_object *confirma
     struct decision decision = { false, "There was no terminal at which to approve it." };
     print_proposal(confirmation);
     if (isatty(STDIN_FILENO)) {
-        char answer[64] = "";
-        tcflush(STDIN_FILENO, TCIFLUSH); /* what was typed ahead is no answer to this */
-        fputs("Approve? [y/N] ", stderr);
-        if (read(STDIN_FILENO, answer, sizeof answer - 1) > 0)
-            answer[strcspn(answer, "\r\n")] = '\0';
-        decision =
-            (struct decision){ text_same_nocase(answer, "y") || text_same_nocase(answer, "yes"),
-                               NULL };
+        decision.reason = NULL;
+        if (!ask_approval(request->chat->config->chat.plan_confirmation_timeout,
+                          &decision.approved))
+            return; /* The proposal denies itself. */
     }
     struct error err;
     if (!registry_decide(
@@ -95,6 +116,8 @@ static void show_event(void *context, const char *event, struct json_object *dat
         print_aside(js_member_text(data, "name"), js_member_text(data, "summary"));
     else if (strcmp(event, "confirmation") == 0)
         decide(terminal, data);
+    else if (strcmp(event, "media") == 0)
+        print_media(data);
     else if (strcmp(event, "done") == 0)
         print_ending(data);
 }
