@@ -50,7 +50,7 @@ async function startPeople(t, engine = 'sqlite') {
         'tenant-filter': 'town',
         'column "card"': sealed({ mask: 'last4', 'unmask-role': 'finance' }),
         'column "email"': sealed({ mask: 'email', 'unmask-role': 'finance' }),
-        'column "memo"': sealed({ description: 'Free notes.' }),
+        'column "memo"': sealed({ description: 'Free notes.', 'max-length': 20 }),
       },
     },
   });
@@ -120,6 +120,80 @@ for (const engine of ENGINES) {
       const plain = await read(site, bob, 'card', 'email');
       assert.deepEqual([plain.rows[0], plain.note], [{ card: person.card, email: person.email }, undefined]);
     });
+
+    test('a value that does not open is redacted, logged, and kept out of history', async (t) => {
+      const site = await startPeople(t, engine);
+      const bob = site.as('bob');
+      const good = seal('4111 1111', 'people', 'card');
+      const cards = [
+        'legacy-plaintext',
+        seal('4111 1111', 'people', 'email'),
+        seal('4111 1111', 'others', 'card'),
+        good.replace(/(.{20})(.)/, (_, head, letter) => head + (letter === 'A' ? 'B' : 'A')),
+        good.slice(0, -4),
+        good.replace('pii', 'gone'),
+        good.replace('tc1', 'tc2'),
+        'tc1:pii:',
+        'tc1:pii:!!!!',
+        seal(Buffer.from([0xff]), 'people', 'card'),
+      ];
+      await site.db.insert('people', cards.map((card) => ({ town: 'acme', card })));
+      const { rows, note } = await read(site, bob, 'card');
+      assert.deepEqual(rows, cards.map(() => ({ card: '[redacted]' })));
+      assert.match(note, /could not be decrypted/);
+      await site.logged({ event: 'decrypt', table: 'people', column: 'card', values: cards.length });
+
+      assert.match(await refusal(site, bob, 'plan_update_people', [{ id: 1, card: '[redacted]' }]), /mask/);
+      await write(site, bob, 'plan_update_people', [{ id: 1, card: '5500' }]);
+      const trail = [await site.db.rows('SELECT * FROM history_log'), await site.db.rows('SELECT * FROM outbox')];
+      assert.match(JSON.stringify(trail), /redacted/);
+      assert.doesNotMatch(JSON.stringify(trail) + site.logText(), /legacy-plaintext/);
+    });
+
+    test('an old key keeps reading after key-ref moves to a new one', async (t) => {
+      const site = await startPeople(t, engine);
+      await write(site, site.as('bob'), 'plan_insert_people', [{ card: 'older' }]);
+      const keys = [await site.admin('keygen'), await site.admin('keygen')].map(({ stdout }) => stdout);
+      assert.match(keys[0], /^[A-Za-z0-9+/]{43}=\n$/);
+      assert.notEqual(keys[0], keys[1]);
+      writeFileSync(join(site.folder, 'new.key'), keys[0]);
+      site.configure({
+        config: { 'key "pii:2"': { 'secret-file': 'new.key' } },
+        tables: { people: { 'column "card"': { 'key-ref': 'pii:2' } } },
+      });
+      const bob = (await site.addServer()).as('bob');
+      await write(site, bob, 'plan_insert_people', [{ card: 'newer' }]);
+      assert.deepEqual((await read(site, bob, 'card')).rows, [{ card: 'older' }, { card: 'newer' }]);
+      const stored = await site.db.column('SELECT card FROM people ORDER BY id');
+      assert.deepEqual(stored.map((card) => card.replace(/[^:]*$/, '')), ['tc1:pii:', 'tc1:pii:2:']);
+    });
+
+    test('an encrypted column is never a predicate, even for those who read it', async (t) => {
+      const site = await startPeople(t, engine);
+      const { filters, sort, columns } = (await toolsOf(site, 'bob')).explore_people.input_schema.properties;
+      assert.deepEqual([Object.keys(filters.properties), sort.properties.column.enum], [['id', 'town'], ['id', 'town']]);
+      assert.ok(columns.items.enum.includes('card'));
+      assert.match(columns.description, /memo: Free notes\./);
+      for (const input of [{ filters: { card: { _null: true } } }, { sort: { column: 'card' } }]) {
+        const { isError, text } = await site.call(site.as('bob'), 'explore_people', input);
+        assert.deepEqual([isError, text], [true, 'Rows cannot be filtered or sorted by card.']);
+      }
+    });
+
+    test('a proposal shows masks, and will not store one or overflow its column', async (t) => {
+      const site = await startPeople(t, engine);
+      const ann = site.as('ann');
+      await write(site, ann, 'plan_insert_people', [{ card: '4111 1111', memo: 'Same.' }]);
+      assert.match(await refusal(site, ann, 'plan_update_people', [{ id: 1, card: '****1111' }]), /mask/);
+      assert.match(await refusal(site, ann, 'plan_insert_people', [{ card: 'x'.repeat(27) }]), /once encrypted/);
+      assert.match(await refusal(site, ann, 'plan_insert_people', [{ memo: 'x'.repeat(21) }]), /at most 20/);
+
+      const stream = await park(site, ann, 'plan_update_people', [{ id: 1, card: 'x'.repeat(26), memo: 'Same.' }]);
+      assert.equal(stream.confirmation.before[0].card, '****1111');
+      await stream.settle({ approve: true });
+      const changed = await site.db.column("SELECT changed_columns FROM history_log WHERE entity = 'people' ORDER BY id");
+      assert.deepEqual(JSON.parse(changed[1]), ['card']);
+    });
   });
 }
 
@@ -129,79 +203,6 @@ test('an envelope of version 1 opens', async (t) => {
   assert.equal(card, 'tc1:pii:BwcHBwcHBwcHBwcHO1uXbU8+5sX3hxhpVSxJ2INT2LgkTyIggw==');
   await site.db.insert('people', [{ town: 'acme', card }]);
   assert.deepEqual((await read(site, site.as('bob'), 'card')).rows, [{ card: '4111 1111' }]);
-});
-
-test('a value that does not open is redacted, logged, and kept out of history', async (t) => {
-  const site = await startPeople(t);
-  const bob = site.as('bob');
-  const good = seal('4111 1111', 'people', 'card');
-  const cards = [
-    'legacy-plaintext',
-    seal('4111 1111', 'people', 'email'),
-    seal('4111 1111', 'others', 'card'),
-    good.replace(/(.{20})(.)/, (_, head, letter) => head + (letter === 'A' ? 'B' : 'A')),
-    good.slice(0, -4),
-    good.replace('pii', 'gone'),
-    good.replace('tc1', 'tc2'),
-    'tc1:pii:',
-    'tc1:pii:!!!!',
-    seal(Buffer.from([0xff]), 'people', 'card'),
-  ];
-  await site.db.insert('people', cards.map((card) => ({ town: 'acme', card })));
-  const { rows, note } = await read(site, bob, 'card');
-  assert.deepEqual(rows, cards.map(() => ({ card: '[redacted]' })));
-  assert.match(note, /could not be decrypted/);
-  await site.logged({ event: 'decrypt', table: 'people', column: 'card', values: cards.length });
-
-  assert.match(await refusal(site, bob, 'plan_update_people', [{ id: 1, card: '[redacted]' }]), /mask/);
-  await write(site, bob, 'plan_update_people', [{ id: 1, card: '5500' }]);
-  const trail = [await site.db.rows('SELECT * FROM history_log'), await site.db.rows('SELECT * FROM outbox')];
-  assert.match(JSON.stringify(trail), /redacted/);
-  assert.doesNotMatch(JSON.stringify(trail) + site.logText(), /legacy-plaintext/);
-});
-
-test('an old key keeps reading after key-ref moves to a new one', async (t) => {
-  const site = await startPeople(t);
-  await write(site, site.as('bob'), 'plan_insert_people', [{ card: 'older' }]);
-  const keys = [await site.admin('keygen'), await site.admin('keygen')].map(({ stdout }) => stdout);
-  assert.match(keys[0], /^[A-Za-z0-9+/]{43}=\n$/);
-  assert.notEqual(keys[0], keys[1]);
-  writeFileSync(join(site.folder, 'new.key'), keys[0]);
-  site.configure({
-    config: { 'key "pii:2"': { 'secret-file': 'new.key' } },
-    tables: { people: { 'column "card"': { 'key-ref': 'pii:2' } } },
-  });
-  const bob = (await site.addServer()).as('bob');
-  await write(site, bob, 'plan_insert_people', [{ card: 'newer' }]);
-  assert.deepEqual((await read(site, bob, 'card')).rows, [{ card: 'older' }, { card: 'newer' }]);
-  const stored = await site.db.column('SELECT card FROM people ORDER BY id');
-  assert.deepEqual(stored.map((card) => card.replace(/[^:]*$/, '')), ['tc1:pii:', 'tc1:pii:2:']);
-});
-
-test('an encrypted column is never a predicate, even for those who read it', async (t) => {
-  const site = await startPeople(t);
-  const { filters, sort, columns } = (await toolsOf(site, 'bob')).explore_people.input_schema.properties;
-  assert.deepEqual([Object.keys(filters.properties), sort.properties.column.enum], [['id', 'town'], ['id', 'town']]);
-  assert.ok(columns.items.enum.includes('card'));
-  assert.match(columns.description, /memo: Free notes\./);
-  for (const input of [{ filters: { card: { _null: true } } }, { sort: { column: 'card' } }]) {
-    const { isError, text } = await site.call(site.as('bob'), 'explore_people', input);
-    assert.deepEqual([isError, text], [true, 'Rows cannot be filtered or sorted by card.']);
-  }
-});
-
-test('a proposal shows masks, and will not store one or overflow its column', async (t) => {
-  const site = await startPeople(t);
-  const ann = site.as('ann');
-  await write(site, ann, 'plan_insert_people', [{ card: '4111 1111', memo: 'Same.' }]);
-  assert.match(await refusal(site, ann, 'plan_update_people', [{ id: 1, card: '****1111' }]), /mask/);
-  assert.match(await refusal(site, ann, 'plan_insert_people', [{ card: 'x'.repeat(27) }]), /once encrypted/);
-
-  const stream = await park(site, ann, 'plan_update_people', [{ id: 1, card: 'x'.repeat(26), memo: 'Same.' }]);
-  assert.equal(stream.confirmation.before[0].card, '****1111');
-  await stream.settle({ approve: true });
-  const changed = await site.db.column("SELECT changed_columns FROM history_log WHERE entity = 'people'");
-  assert.deepEqual(JSON.parse(changed[1]), ['card']);
 });
 
 test('a title that fits only as plaintext is refused, or shortened if it is our own', async (t) => {

@@ -404,6 +404,13 @@ test('a question has room for only so many images and bytes', async (t) => {
   assert.match(results[3].text, /15000000 bytes in all/);
 });
 
+test('`tablechat ask` prints what the page would show', async (t) => {
+  const site = await startMedia(t, 'sqlite');
+  site.model.script({ tool: 'media_documents', input: byId(1) }, 'There.');
+  const { stderr } = await site.admin('ask', '--user', 'ann', 'Show me.');
+  assert.ok(stderr.includes(`[media] ${JSON.stringify(row(1))}\n`), stderr);
+});
+
 test('an image is sent again within its turn, and is then gone', async (t) => {
   const site = await startMedia(t, 'sqlite');
   const view = { tool: 'media_documents', input: { view_image_id: 1 } };
@@ -430,7 +437,7 @@ for (const engine of ENGINES) {
 
   test(`an encrypted caption is masked, and is no predicate, on ${engine}`, async (t) => {
     const db = await createDatabase(engine);
-    await db.run(`CREATE TABLE cards (id INTEGER PRIMARY KEY, caption VARCHAR(200),
+    await db.run(`CREATE TABLE cards (id ${db.types.key}, caption VARCHAR(200),
       image ${db.types.binary})`);
     const caption = { encrypt: 'aes-256-gcm', 'key-ref': 'pii', mask: 'last4', 'unmask-role': 'hr' };
     const cards = media('image', {
@@ -442,7 +449,7 @@ for (const engine of ENGINES) {
     const config = { 'key "pii"': { secret: Buffer.alloc(32, 7).toString('base64') } };
     const users = { hal: { tenant: 'acme', roles: ['hr'] } };
     const site = await startSite(t, { db, tables: { cards }, users, config });
-    const rows = [{ id: 1, caption: 'Card 12345678' }];
+    const rows = [{ caption: 'Card 12345678' }];
     site.model.script({ tool: 'plan_insert_cards', input: { rows } }, 'Added.');
     const stream = await site.as('hal').open('Add a card.');
     const { confirmationId } = await stream.until('confirmation');

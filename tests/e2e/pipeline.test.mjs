@@ -161,7 +161,11 @@ for (const engine of ENGINES) {
         connection: TRAIL_TABLES,
         tables: {
           conversations: { 'soft-delete': 'gone_on', history: ['update', 'delete'], 'history-columns': ['title'] },
-          messages: { 'emit-events': ['insert'], 'column "author"': { populate: 'created-by' } },
+          messages: {
+            'emit-events': ['insert'],
+            'column "author"': { populate: 'created-by' },
+            'column "created_at"': { populate: 'created-on' },
+          },
         },
       });
       const ann = site.as('ann');
@@ -178,88 +182,89 @@ for (const engine of ENGINES) {
       const events = (await outbox(site)).map(([, , , { content, author }]) => [content, author]);
       assert.deepEqual(events, [['Anyone?', 'ann'], ['Hello.', 'ann']]);
     });
+
+    test('a denied column does not exist for anyone but the exempt roles', async (t) => {
+      const site = await startTasks(t, engine, {
+        'policy-read-deny': ['rate'],
+        'policy-read-deny-exempt-roles': ['finance'],
+        'policy-write-deny': ['stage'],
+      });
+      const [ann, bob] = [site.as('ann'), site.as('bob')];
+      assert.doesNotMatch(JSON.stringify(await toolsOf(site, 'ann')), /"rate"/);
+      assert.equal((await site.call(ann, 'explore_tasks')).rows[0].rate, undefined);
+      assert.match((await site.call(ann, 'explore_tasks', { sort: { column: 'rate' } })).text, /no column/);
+      assert.match(await refusal(site, ann, 'plan_update_tasks', [{ id: 1, rate: 1 }]), /no column "rate"/);
+
+      // A change to what Ann cannot see must not show through a failure either.
+      const stream = await park(site, ann, 'plan_update_tasks', [{ id: 1, hours: 9 }]);
+      assert.ok(!('rate' in stream.confirmation.before[0]));
+      await write(site, bob, 'plan_update_tasks', [{ id: 1, rate: 75 }]);
+      assert.equal((await stream.settle({ approve: true })).affected, 1);
+      assert.equal((await site.call(bob, 'explore_tasks')).rows[0].rate, 75);
+
+      const { properties } = (await toolsOf(site, 'bob')).plan_update_tasks.input_schema.properties.rows.items;
+      assert.deepEqual(['rate' in properties, 'stage' in properties], [true, false]);
+      assert.match(await refusal(site, bob, 'plan_update_tasks', [{ id: 1, stage: 'x' }]), /cannot be written/);
+    });
+
+    test('policy-actions binds the tools and the chat store', async (t) => {
+      const site = await startTasks(t, engine, {
+        'chat-connector': ['plan'],
+        'chat-plan-operations': ['update'],
+        'policy-actions': ['update'],
+      });
+      site.configure({ tables: { conversations: { 'policy-actions': ['read', 'create'] } } });
+      const ann = (await site.addServer()).as('ann');
+      const stream = await park(site, ann, 'plan_update_tasks', [{ id: 1, hours: 4 }]);
+      assert.deepEqual(stream.confirmation.before, [{ id: 1 }]);
+      await site.db.run('UPDATE tasks SET rate = 1');
+      assert.equal((await stream.settle({ approve: true })).affected, 1);
+      const path = `/conversations/${stream.conversationId}`;
+      assertRefused(await ann.patch(path, { title: 'New' }), 403, 'denied');
+      assertRefused(await ann.delete(path), 403, 'denied');
+      assert.equal(await site.db.count('messages'), 4);
+    });
+
+    test('validation refuses a proposal, and the tool states its rules', async (t) => {
+      const site = await startTasks(t, engine, {
+        'column "title"': { required: 'true', 'min-length': 2, 'max-length': 4 },
+        'column "hours"': { min: 1, max: 40 },
+        'column "stage"': { pattern: '^(open|done)$' },
+      });
+      const ann = site.as('ann');
+      const broken = [
+        [{}, /title/],
+        [{ title: null }, /title/],
+        [{ title: 'é' }, /title.* 2/],
+        [{ title: 'ééééé' }, /title.* 4/],
+        [{ title: 'Mow', hours: 0 }, /hours.* 1/],
+        [{ title: 'Mow', hours: 41 }, /hours.* 40/],
+        [{ title: 'Mow', stage: 'opened' }, /stage/],
+        [{ title: 'Mow', stage: 'open\nx' }, /stage/],
+      ];
+      for (const [row, expected] of broken) {
+        assert.match(await refusal(site, ann, 'plan_insert_tasks', [row]), expected);
+      }
+      assert.match(await refusal(site, ann, 'plan_update_tasks', [{ id: 1, title: null }]), /title/);
+      await write(site, ann, 'plan_insert_tasks', [{ title: 'éééé', hours: 40, stage: 'done' }]);
+      await write(site, ann, 'plan_update_tasks', [{ id: 1, hours: 1, stage: null }]);
+      const { properties, required } = (await toolsOf(site, 'ann')).plan_insert_tasks.input_schema.properties.rows.items;
+      assert.deepEqual(required, ['title']);
+      assert.match(properties.hours.description, /1.*40/);
+    });
+
+    test('validation guards the chat store too', async (t) => {
+      const tables = {
+        conversations: { 'column "title"': { pattern: '^[A-Z]' } },
+        messages: { 'column "content"': { 'max-length': 10 } },
+      };
+      const site = await startSite(t, { engine, tables });
+      const ann = site.as('ann');
+      assertRefused(await ann.post('/conversations', { title: 'lower' }), 400, 'invalid-request');
+      assertRefused(await ann.send(await ann.create(), 'Far too long?'), 413, 'too-large');
+      site.model.script('A longer answer.');
+      assert.equal((await ann.ask('short?')).last.data.warnings[0].code, 'answer-cut');
+      assert.deepEqual(await site.stored(), [['user', 'short?'], ['assistant', 'A longer a']]);
+    });
   });
 }
-
-test('a denied column does not exist for anyone but the exempt roles', async (t) => {
-  const site = await startTasks(t, 'sqlite', {
-    'policy-read-deny': ['rate'],
-    'policy-read-deny-exempt-roles': ['finance'],
-    'policy-write-deny': ['stage'],
-  });
-  const [ann, bob] = [site.as('ann'), site.as('bob')];
-  assert.doesNotMatch(JSON.stringify(await toolsOf(site, 'ann')), /"rate"/);
-  assert.equal((await site.call(ann, 'explore_tasks')).rows[0].rate, undefined);
-  assert.match((await site.call(ann, 'explore_tasks', { sort: { column: 'rate' } })).text, /no column/);
-  assert.match(await refusal(site, ann, 'plan_update_tasks', [{ id: 1, rate: 1 }]), /no column "rate"/);
-
-  // A change to what Ann cannot see must not show through a failure either.
-  const stream = await park(site, ann, 'plan_update_tasks', [{ id: 1, hours: 9 }]);
-  assert.ok(!('rate' in stream.confirmation.before[0]));
-  await write(site, bob, 'plan_update_tasks', [{ id: 1, rate: 75 }]);
-  assert.equal((await stream.settle({ approve: true })).affected, 1);
-  assert.equal((await site.call(bob, 'explore_tasks')).rows[0].rate, 75);
-
-  const { properties } = (await toolsOf(site, 'bob')).plan_update_tasks.input_schema.properties.rows.items;
-  assert.deepEqual(['rate' in properties, 'stage' in properties], [true, false]);
-  assert.match(await refusal(site, bob, 'plan_update_tasks', [{ id: 1, stage: 'x' }]), /cannot be written/);
-});
-
-test('policy-actions binds the tools and the chat store', async (t) => {
-  const site = await startTasks(t, 'sqlite', {
-    'chat-connector': ['plan'],
-    'chat-plan-operations': ['update'],
-    'policy-actions': ['update'],
-  });
-  site.configure({ tables: { conversations: { 'policy-actions': ['read', 'create'] } } });
-  const ann = (await site.addServer()).as('ann');
-  const stream = await park(site, ann, 'plan_update_tasks', [{ id: 1, hours: 4 }]);
-  assert.deepEqual(stream.confirmation.before, [{ id: 1 }]);
-  assert.equal((await stream.settle({ approve: true })).affected, 1);
-  const path = `/conversations/${stream.conversationId}`;
-  assertRefused(await ann.patch(path, { title: 'New' }), 403, 'denied');
-  assertRefused(await ann.delete(path), 403, 'denied');
-  assert.equal(await site.db.count('messages'), 4);
-});
-
-test('validation refuses a proposal, and the tool states its rules', async (t) => {
-  const site = await startTasks(t, 'sqlite', {
-    'column "title"': { required: 'true', 'min-length': 2, 'max-length': 4 },
-    'column "hours"': { min: 1, max: 40 },
-    'column "stage"': { pattern: '^(open|done)$' },
-  });
-  const ann = site.as('ann');
-  const broken = [
-    [{}, /title/],
-    [{ title: null }, /title/],
-    [{ title: 'é' }, /title.* 2/],
-    [{ title: 'ééééé' }, /title.* 4/],
-    [{ title: 'Mow', hours: 0 }, /hours.* 1/],
-    [{ title: 'Mow', hours: 41 }, /hours.* 40/],
-    [{ title: 'Mow', stage: 'opened' }, /stage/],
-    [{ title: 'Mow', stage: 'open\nx' }, /stage/],
-  ];
-  for (const [row, expected] of broken) {
-    assert.match(await refusal(site, ann, 'plan_insert_tasks', [row]), expected);
-  }
-  assert.match(await refusal(site, ann, 'plan_update_tasks', [{ id: 1, title: null }]), /title/);
-  await write(site, ann, 'plan_insert_tasks', [{ title: 'éééé', hours: 40, stage: 'done' }]);
-  await write(site, ann, 'plan_update_tasks', [{ id: 1, hours: 1, stage: null }]);
-  const { properties, required } = (await toolsOf(site, 'ann')).plan_insert_tasks.input_schema.properties.rows.items;
-  assert.deepEqual(required, ['title']);
-  assert.match(properties.hours.description, /1.*40/);
-});
-
-test('validation guards the chat store too', async (t) => {
-  const tables = {
-    conversations: { 'column "title"': { pattern: '^[A-Z]' } },
-    messages: { 'column "content"': { 'max-length': 10 } },
-  };
-  const site = await startSite(t, { tables });
-  const ann = site.as('ann');
-  assertRefused(await ann.post('/conversations', { title: 'lower' }), 400, 'invalid-request');
-  assertRefused(await ann.send(await ann.create(), 'Far too long?'), 413, 'too-large');
-  site.model.script('A longer answer.');
-  assert.equal((await ann.ask('short?')).last.data.warnings[0].code, 'answer-cut');
-  assert.deepEqual(await site.stored(), [['user', 'short?'], ['assistant', 'A longer a']]);
-});
