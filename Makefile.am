@@ -23,6 +23,7 @@ include src/base/local.mk
 include src/config/local.mk
 include src/db/local.mk
 include src/schema/local.mk
+include src/sql/local.mk
 include src/data/local.mk
 include src/llm/local.mk
 include src/connector/local.mk

@@ -55,6 +55,9 @@ struct config_chat {
 
 struct config_sql {
     int timeout; /* seconds, for every statement */
+    int row_cap;
+    int export_row_cap;
+    bool needs_approval;
 };
 
 enum cardinality { MANY_TO_ONE, ONE_TO_MANY, ONE_TO_ONE, MANY_TO_MANY };
@@ -78,6 +81,8 @@ struct config_connection {
     size_t rule_count;
     const struct config_join *joins;
     size_t join_count;
+    struct strings functions; /* each a plain name, or schema.name */
+    bool read_only_account;
 };
 
 struct config_key {
@@ -97,6 +102,7 @@ struct config {
     const char *digest;    /* changes when any file that was read changes */
     const char *state_dir; /* not yet created */
     const char *mount;     /* NULL, or a path with no trailing slash; "" for the root */
+    const char *time_zone; /* a name in the system's zone database; NULL for the system's own */
     const char *log_file;  /* NULL for standard error */
     enum log_level log_level;
     struct config_model model;

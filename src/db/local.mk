@@ -25,6 +25,7 @@ libtablechat_a_SOURCES += \
 	src/db/parameter.c \
 	src/db/pool.c src/db/pool.h \
 	src/db/printer.h \
+	src/db/query.h \
 	src/db/result.c \
 	src/db/spelling.c src/db/spelling.h \
 	src/db/sqlite_hook.c src/db/sqlite_hook.h \

@@ -11,6 +11,7 @@ libtablechat_a_SOURCES += \
 	src/schema/pattern.c src/schema/pattern.h \
 	src/schema/rules.c \
 	src/schema/schema.c src/schema/schema.h \
+	src/schema/semantics.h \
 	src/schema/scope.c \
 	src/schema/steps.h \
 	src/schema/tool_names.c \

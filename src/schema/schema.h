@@ -5,11 +5,17 @@
 
 #include "config/config.h"
 #include "db/catalog.h"
+#include "schema/semantics.h"
 
 /* With the longest tool prefix, "plan_insert_", this makes the 64 bytes that providers take. */
 enum { TOOL_TABLE_NAME_MAX = 52, TOOL_COLUMN_NAME_MAX = 64 };
 
-enum connector_kind { CONNECTOR_EXPLORE = 1, CONNECTOR_MEDIA = 2, CONNECTOR_PLAN = 4 };
+enum connector_kind {
+    CONNECTOR_EXPLORE = 1,
+    CONNECTOR_MEDIA = 2,
+    CONNECTOR_PLAN = 4,
+    CONNECTOR_QUERY = 8,
+};
 
 /* The last three are also the operations of plan, history and emit-events. */
 enum action { ACTION_READ = 1, ACTION_INSERT = 2, ACTION_UPDATE = 4, ACTION_DELETE = 8 };
@@ -137,12 +143,14 @@ struct chat_pair {
     const struct table *conversations, *messages;
     const struct column *conversation_id, *title; /* the title may be NULL */
     const struct column *message_id, *conversation_fk, *role, *content, *created_at;
+    const struct column *artifacts; /* text, or NULL */
 };
 
 struct schema {
     const struct table *const *tables; /* those that metadata names, in a stable order */
     size_t table_count;
     struct chat_pair chat;
+    const struct semantics *semantics; /* one for each of the config's connections */
 };
 
 /* Takes one catalog for each of the config's connections; a NULL one could not be read, which the
