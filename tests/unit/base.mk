@@ -24,6 +24,10 @@ check_PROGRAMS += tests/unit/base_memory_test
 tests_unit_base_memory_test_SOURCES = tests/unit/base_memory_test.c $(base_fixture)
 tests_unit_base_memory_test_LDADD = $(unit_libs)
 
+check_PROGRAMS += tests/unit/base_phrase_test
+tests_unit_base_phrase_test_SOURCES = tests/unit/base_phrase_test.c $(base_fixture)
+tests_unit_base_phrase_test_LDADD = $(unit_libs)
+
 check_PROGRAMS += tests/unit/base_text_test
 tests_unit_base_text_test_SOURCES = tests/unit/base_text_test.c $(base_fixture)
 tests_unit_base_text_test_LDADD = $(unit_libs)
