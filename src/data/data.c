@@ -107,8 +107,10 @@ const struct data *data_open(struct arena *arena, struct job *job, const struct 
         const struct config_connection *connection = &config->connections[i];
         if (connection->odbc != NULL && open_source(&opening, connection, &sources[i]))
             catalogs[i] = read_catalog(&opening, &sources[i]);
-        if (catalogs[i] != NULL)
+        if (catalogs[i] != NULL) {
             sources[i].dialect = catalogs[i]->dialect;
+            sources[i].default_schema = catalogs[i]->default_schema;
+        }
     }
     *data =
         (struct data){ config, schema_build(arena, config, catalogs, problems), sources, count };
@@ -125,9 +127,14 @@ const struct config *data_config(const struct data *data)
     return data->config;
 }
 
+const struct source *source_at(const struct data *data, size_t connection)
+{
+    return &data->sources[connection];
+}
+
 const struct source *source_of(const struct data *data, const struct table *table)
 {
-    return &data->sources[table->connection];
+    return source_at(data, table->connection);
 }
 
 bool data_ping(const struct data *data, struct job *job, struct error *err)

@@ -5,7 +5,7 @@ libtablechat_a_SOURCES += \
 	src/data/cipher.c src/data/cipher.h \
 	src/data/data.c src/data/data.h \
 	src/data/preview.c \
-	src/data/query.h \
+	src/data/query.c src/data/query.h \
 	src/data/review.h \
 	src/data/read.c src/data/read.h \
 	src/data/scope.c src/data/scope.h \

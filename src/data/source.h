@@ -9,10 +9,12 @@ struct source {
     struct db_options options;
     struct db_pool *pool;
     const struct db_dialect *dialect;
+    const char *default_schema;
 };
 
 const struct config *data_config(const struct data *data);
 
+const struct source *source_at(const struct data *data, size_t connection);
 const struct source *source_of(const struct data *data, const struct table *table);
 
 #endif

@@ -89,6 +89,21 @@ bool sql_is_aggregate(const struct sql_expr *expr)
            expr->call->over == NULL;
 }
 
+bool sql_has_window(const struct sql_expr *expr)
+{
+    for (size_t i = 0; i < expr->args.count; i++)
+        if (sql_has_window(expr->args.items[i]))
+            return true;
+    return expr->kind == EXPR_CALL && expr->call->over != NULL;
+}
+
+const struct sql_query *sql_first_select(const struct sql_query *query)
+{
+    while (query->kind != QUERY_SELECT)
+        query = query->operands[0];
+    return query;
+}
+
 const struct sql_expr *sql_meaning(const struct sql_expr *expr)
 {
     const struct sql_expr *item = expr->kind == EXPR_OUTPUT

@@ -29,6 +29,12 @@ bool sql_is_call(const struct sql_expr *expr, const char *name);
 /* Whether it is an aggregate of its query's groups, as opposed to a window's. */
 bool sql_is_aggregate(const struct sql_expr *expr);
 
+/* Whether it holds a window function of its own query. */
+bool sql_has_window(const struct sql_expr *expr);
+
+/* The select that names a query's columns: itself, or its leftmost operand. */
+const struct sql_query *sql_first_select(const struct sql_query *query);
+
 /* For an alias or ordinal of a select, the expression that it stands for; else `expr` itself. */
 const struct sql_expr *sql_meaning(const struct sql_expr *expr);
 
