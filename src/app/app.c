@@ -19,19 +19,27 @@ struct caller app_caller(const struct app *app, const char *name)
     return (struct caller){ .user = name, .tenant = user->tenant, .roles = user->roles };
 }
 
+/* Only a turn needs the folder. An admin may be checking from another account, and a folder made
+ * then would shut the web server out. */
+static void open_state_dir(const char *path, bool needed, struct problems *problems)
+{
+    if (!needed && access(path, F_OK) != 0 && errno == ENOENT)
+        return;
+    if (!file_make_folder(path) || access(path, W_OK | X_OK) != 0)
+        (needed ? problems_add : problems_warn)(
+            problems,
+            "state-dir: cannot write to %s: %s; make that folder and give it to this user (uid "
+            "%lu), or name another",
+            path, strerror(errno), (unsigned long)getuid());
+}
+
 static void open_files(const struct config *config, unsigned flags, struct problems *problems)
 {
     if ((flags & APP_USES_LOG) != 0 && !log_open(config->log_file, config->log_level))
         problems_add(problems,
                      "log-file: could not open %s: %s; name a file that this user can write",
                      config->log_file, strerror(errno));
-
-    /* Only a turn needs the folder, and an admin may be checking from another account. */
-    bool needed = (flags & APP_NEEDS_MODEL) != 0;
-    if (!file_make_folder(config->state_dir) || access(config->state_dir, W_OK | X_OK) != 0)
-        (needed ? problems_add : problems_warn)(
-            problems, "state-dir: cannot write to %s: %s; name a folder that this user can write",
-            config->state_dir, strerror(errno));
+    open_state_dir(config->state_dir, (flags & APP_NEEDS_MODEL) != 0, problems);
 }
 
 static void check_api_key(const struct config *config, unsigned flags, struct problems *problems)

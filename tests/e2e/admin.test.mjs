@@ -1,5 +1,7 @@
 // `tablechat tools` and `tablechat ask`.
 import assert from 'node:assert/strict';
+import { existsSync, writeFileSync } from 'node:fs';
+import { join } from 'node:path';
 import { describe, test } from 'node:test';
 
 import { CLUB_TABLES, createClubs, names, startClubs } from '../support/clubs.mjs';
@@ -114,6 +116,17 @@ describe('ask', () => {
     assert.match(stdout, /^Łódź a/);
     assert.doesNotMatch((stdout + stderr).replaceAll('\n', ''), /\p{Cc}/u);
   });
+});
+
+test("check and tools leave state-dir to be made by the web server's user", async (t) => {
+  const site = await createClubSite(t);
+  const state = join(site.folder, 'state');
+  for (const command of ['check', 'tools']) {
+    const { status, stderr } = await site.admin(command);
+    assert.deepEqual([status, stderr, existsSync(state)], [0, '', false]);
+  }
+  writeFileSync(state, '');
+  assert.match((await site.admin('check')).stderr, /^warning: state-dir: cannot write.*uid \d+/);
 });
 
 test('wrong usage exits with 2', async (t) => {
