@@ -8,7 +8,7 @@
 
 #include <string.h>
 
-enum { TITLE_CHARS = 60, MESSAGE_FIELD_COUNT = 4 };
+enum { TITLE_CHARS = 60, MAX_TITLE_CHARS = 500, MESSAGE_FIELD_COUNT = 4 };
 
 static const struct chat_pair *pair_of(const struct chat_request *request)
 {
@@ -71,6 +71,9 @@ static bool title_field(const struct chat_pair *pair, const char *title, struct 
     *field_out = (struct field){ pair->title, value_of_text(title) };
     if (pair->title == NULL)
         return fail(err, ERROR_INVALID_REQUEST, "Conversations have no titles here.");
+    if (text_chars(title, field_out->value.size) > MAX_TITLE_CHARS)
+        return fail(err, ERROR_TOO_LARGE, "A title can have at most %d characters.",
+                    MAX_TITLE_CHARS);
     return check_size(pair->title, "title", &field_out->value, err);
 }
 

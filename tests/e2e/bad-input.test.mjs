@@ -102,6 +102,17 @@ test('a bad title gets 400', async (t) => {
   await assertUntouched(site, ['Kept']);
 });
 
+test('a title may have 500 characters and no more, whatever its column holds', async (t) => {
+  const site = await startSite(t);
+  const ann = site.as('ann');
+  const longest = '🦦'.repeat(500);
+  const id = await ann.create(longest);
+  const title = 'x'.repeat(501);
+  assertRefused(await ann.post('/conversations', { title }), 413, 'too-large');
+  assertRefused(await ann.patch(`/conversations/${id}`, { title }), 413, 'too-large');
+  await assertUntouched(site, [longest]);
+});
+
 test('half a surrogate pair becomes U+FFFD, as it does in a browser', async (t) => {
   const site = await startSite(t);
   site.model.script('Fine.');
