@@ -27,6 +27,7 @@ UPDATE customers
 SET joined_on = date((SELECT day FROM days WHERE n = 0), (((id - 1) % 48 - 19) * 25) || ' days');
 
 -- A tenant has 24 chances of an order each day. Season, growth and weekends set the odds.
+-- Today has none, since its hours may be yet to come.
 -- The lesser of two draws favours the customers of longest standing.
 CREATE TEMP TABLE visits (id INTEGER PRIMARY KEY, tenant, n, month, customer, placed_at);
 WITH RECURSIVE chances (c) AS (SELECT 0 UNION ALL SELECT c + 1 FROM chances WHERE c < 23)
@@ -37,7 +38,8 @@ SELECT t.id, d.n, d.month,
        datetime(d.day, (7 * 3600 + c * 1800 + draw(1800, 'second', t.id, d.n, c)) || ' seconds')
 FROM days d, chances, tenants t
 JOIN seasons s ON s.months = (d.month - t.peak_month + 12) % 12
-WHERE draw(CASE WHEN d.weekend THEN 240000 ELSE 80000 END, 'visit', t.id, d.n, c)
+WHERE d.n < 730
+  AND draw(CASE WHEN d.weekend THEN 240000 ELSE 80000 END, 'visit', t.id, d.n, c)
       < s.tenant_demand * (100 + t.growth * d.n / 730)
 ORDER BY d.n, c, t.id;
 

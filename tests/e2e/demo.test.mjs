@@ -75,7 +75,7 @@ describe('init --demo', () => {
     for (const { orders, first, last } of tenants) {
       assert.ok(orders > 1500 && orders < 3000, `${orders} orders`);
       assert.ok(age(first) <= 731 && age(first) > 715, `the first is on ${first}`);
-      assert.ok(age(last) >= 0 && age(last) < 15, `the last is on ${last}`);
+      assert.ok(age(last) >= 1 && age(last) < 15, `the last is on ${last}`);
     }
   });
 
