@@ -113,21 +113,27 @@ static void bound_by_day(struct db_sql *sql, struct db_operand operand, struct d
     db_moment_to_utc(&moment);
     db_moment_add_minutes(&moment, from_above ? DB_MINUTES_A_DAY : -DB_MINUTES_A_DAY);
     db_moment_spell(&moment, DB_DATE, ' ', day);
-    db_sql_form(sql, from_above ? " AND @ < " : " AND @ >= ", operand);
+    db_sql_form(sql, from_above ? "@ < " : "@ >= ", operand);
     db_sql_bind_text(sql, arena_printf(sql->arena, "%s%s", day, from_above ? "~" : ""));
 }
 
-/* Every spelling starts with a date within a day of its date in UTC, which an index can find. */
+/* Every spelling starts with a date within a day of its date in UTC, which an index can find.
+ * So it can the Unix times, which sort apart from all text. */
 static void narrow_to_days(struct db_sql *sql, struct db_operand operand, struct db_test test)
 {
     struct db_moment moment;
     if (test.count > 1 || test.comparison == DB_NEQ ||
         !db_moment_read(test.values->data, &moment) || !moment.has_date)
         return;
+    db_sql_add(sql, " AND (");
     if (test.comparison != DB_LT && test.comparison != DB_LTE)
         bound_by_day(sql, operand, moment, false);
+    if (test.comparison == DB_EQ)
+        db_sql_add(sql, " AND ");
     if (test.comparison != DB_GT && test.comparison != DB_GTE)
         bound_by_day(sql, operand, moment, true);
+    db_sql_form(sql, " OR @ BETWEEN ", operand);
+    buf_printf(&sql->text, "%lld AND %lld)", DB_SQLITE_UNIX_START, DB_SQLITE_UNIX_END * 1000);
 }
 
 static void compare(struct db_sql *sql, struct db_operand operand, struct db_test test)

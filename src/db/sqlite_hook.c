@@ -10,6 +10,7 @@
 #include <stdio.h>
 #include <stdlib.h>
 #include <string.h>
+#include <time.h>
 
 enum { STEPS_BETWEEN_CHECKS = 1000, LONGEST_LOCK_PAUSE_MS = 10 };
 
@@ -74,6 +75,23 @@ static bool is_binary_uuid(sqlite3_value *value)
     return sqlite3_value_type(value) == SQLITE_BLOB && sqlite3_value_bytes(value) == DB_UUID_BYTES;
 }
 
+/* Spells a Unix time in a column of dates as ISO 8601. False for any other value. */
+static bool spell_unix_time(sqlite3_value *value, enum db_type type, char text[DB_MOMENT_TEXT_SIZE])
+{
+    if (!db_type_is_moment(type) || type == DB_TIME || sqlite3_value_type(value) != SQLITE_INTEGER)
+        return false;
+    int64_t count = sqlite3_value_int64(value);
+    int per_second = count >= DB_SQLITE_UNIX_END ? 1000 : 1;
+    time_t seconds = (time_t)(count / per_second);
+    struct tm utc;
+    if (seconds != count / per_second || seconds < DB_SQLITE_UNIX_START ||
+        count / per_second >= DB_SQLITE_UNIX_END || gmtime_r(&seconds, &utc) == NULL)
+        return false;
+    size_t size = strftime(text, DB_MOMENT_TEXT_SIZE, "%Y-%m-%dT%H:%M:%S", &utc);
+    snprintf(text + size, DB_MOMENT_TEXT_SIZE - size, ".%03dZ", (int)(count % per_second));
+    return true;
+}
+
 static void text_function(sqlite3_context *context, int count, sqlite3_value **arguments)
 {
     (void)count;
@@ -83,7 +101,7 @@ static void text_function(sqlite3_context *context, int count, sqlite3_value **a
     sqlite3_int64 most = sqlite3_value_int64(arguments[2]);
     if (storage == SQLITE_NULL)
         return;
-    char spelled[DB_UUID_TEXT_SIZE + DB_FLOAT_TEXT_SIZE] = "";
+    char spelled[DB_MOMENT_TEXT_SIZE + DB_FLOAT_TEXT_SIZE] = "";
     enum tag tag = storage == SQLITE_INTEGER ? TAG_INTEGER : TAG_TEXT;
     if (storage == SQLITE_FLOAT) {
         tag = TAG_FLOAT;
@@ -93,6 +111,8 @@ static void text_function(sqlite3_context *context, int count, sqlite3_value **a
         snprintf(spelled, sizeof spelled, "%d", sqlite3_value_bytes(value));
     } else if (type == DB_UUID && is_binary_uuid(value)) {
         db_uuid_spell(sqlite3_value_blob(value), spelled);
+    } else {
+        spell_unix_time(value, (enum db_type)type, spelled);
     }
     const char *bytes = spelled[0] != '\0' ? spelled : (const char *)sqlite3_value_text(value);
     size_t size = bytes == spelled ? strlen(spelled) : (size_t)sqlite3_value_bytes(value);
@@ -130,7 +150,10 @@ static void key_function(sqlite3_context *context, int count, sqlite3_value **ar
         give_uuid_key(context, sqlite3_value_blob(arguments[0]));
         return;
     }
-    const char *text = (const char *)sqlite3_value_text(arguments[0]);
+    char spelled[DB_MOMENT_TEXT_SIZE];
+    const char *text = spell_unix_time(arguments[0], type, spelled)
+                           ? spelled
+                           : (const char *)sqlite3_value_text(arguments[0]);
     unsigned char uuid[DB_UUID_BYTES];
     struct db_moment moment;
     bool truth;

@@ -12,6 +12,11 @@
 
 #include "db/connection.h"
 
+/* The seconds, from 1973 to 2286, in which an integer counts as a Unix time. Smaller numbers may be
+ * Julian days or dates such as 20250330. The same span in milliseconds does not overlap it. */
+#define DB_SQLITE_UNIX_START 100000000LL
+#define DB_SQLITE_UNIX_END 10000000000LL
+
 /* Call it before starting threads. False without memory. */
 MUST_CHECK bool db_sqlite_install_hook(void);
 

@@ -148,6 +148,10 @@ static void compares_sqlite_spellings_by_meaning(void **state)
     assert_finds(DB_GT, "2025-03-30T10:00", "4");
     assert_string_equal(among("2025-03-30T11:00", "2020-01-01"), "4");
     assert_true(text_starts_with(ordered(true), "4 "));
+    fill("DATETIME", "1743301800; '2025-03-30 02:30'; 1743301800000; 1743301800001; 20250330");
+    assert_finds(DB_EQ, "2025-03-30T02:30", "1 2 3");
+    assert_finds(DB_GT, "2025-03-30T02:30", "4");
+    assert_finds(DB_LT, "2025-03-31", "1 2 3 4");
     fill("UUID", "'" UUID "'; upper('" UUID "'); replace('" UUID "', '-', '');"
                  "x'a0eebc999c0b4ef8bb6d6bb9bd380a11'; 'b0eebc99-9c0b-4ef8-bb6d-6bb9bd380a11'");
     assert_string_equal(identical(UUID), "1 2 3 4");

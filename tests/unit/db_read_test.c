@@ -71,7 +71,9 @@ static void reads_what_only_sqlite_allows(void **state)
                  "A\uFFFDB a\uFFFDb C");
     assert_reads("BOOLEAN", "'t'; 'FALSE'; 2", DB_BOOLEAN, "true false 2");
     assert_reads("DATETIME", "'2025-03-30T02:30Z'; '2025-03-30'; 1743301800", DB_TIMESTAMP,
-                 "2025-03-30T02:30:00+00:00 2025-03-30T00:00:00 1743301800");
+                 "2025-03-30T02:30:00+00:00 2025-03-30T00:00:00 2025-03-30T02:30:00+00:00");
+    assert_reads("DATETIME", "1743301800250; 20250330; 20250330023000", DB_TIMESTAMP,
+                 "2025-03-30T02:30:00.25+00:00 20250330 20250330023000");
     assert_reads("DATE", "'2025-03-30 00:00:00'; '2025-03-30 10:00'", DB_DATE,
                  "2025-03-30 2025-03-30T10:00:00");
     assert_reads("UUID", "x'a0eebc999c0b4ef8bb6d6bb9bd380a11'; 'a0eebc999c0b4ef8bb6d6bb9bd380a11'",
