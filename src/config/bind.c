@@ -155,7 +155,8 @@ static void bind_setting(struct loader *loader, struct node *section, const stru
     struct node *node = section->children;
     while (node != NULL && node->setting != setting)
         node = node->next;
-    if (node == NULL && setting->required != NULL && !section->spoiled)
+    if (node == NULL && setting->required != NULL && !section->spoiled &&
+        !node_dropped(section, setting))
         loader_report(loader, section, section->line, "%s is required; add it, as in %s",
                       setting->name, setting->required);
 

@@ -88,6 +88,17 @@ struct node *node_child(const struct node *section, const char *name)
     return child;
 }
 
+bool node_dropped(const struct node *section, const struct setting *setting)
+{
+    for (const struct node *node = section->children; node != NULL; node = node->next)
+        if (node->setting == setting && node->spoiled)
+            return true;
+    for (const struct node *node = section->misspelt; node != NULL; node = node->next)
+        if (node->setting == setting)
+            return true;
+    return false;
+}
+
 size_t node_value_count(const struct node *node)
 {
     size_t count = 0;

@@ -38,7 +38,8 @@ struct node {
     struct value *values;
     bool appends; /* written with += */
     bool spoiled; /* present, but its fault has been reported and its values are not to be used */
-    void *bound;  /* the struct that a section has filled */
+    struct node *misspelt; /* of a section: statements left out, with the setting that each meant */
+    void *bound;           /* the struct that a section has filled */
 };
 
 /* Adds a problem, after the file, the line and the sections that `node` is or is in. */
@@ -58,6 +59,9 @@ enum place node_inside(const struct node *section);
 
 /* The first child of that name, or NULL. Accepts a NULL section. */
 struct node *node_child(const struct node *section, const char *name);
+
+/* Whether the section tried to give that setting, with a fault that has been reported. */
+bool node_dropped(const struct node *section, const struct setting *setting);
 
 size_t node_value_count(const struct node *node);
 

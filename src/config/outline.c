@@ -284,6 +284,12 @@ static void spoil_name(struct outliner *o, struct node *node, const char *name)
     struct node at = *node->parent;
     at.file = o->file;
     loader_report(o->loader, &at, node->line, "%s", why != NULL ? why : "unknown key");
+    struct node *note = loader_need(o->loader, arena_alloc(o->loader->scratch, sizeof *note));
+    if (note != NULL) {
+        note->setting = setting_meant(o->loader->scratch, node_inside(node->parent), name);
+        note->next = node->parent->misspelt;
+        node->parent->misspelt = note;
+    }
 }
 
 /* Stands for every name that the table lacks. */

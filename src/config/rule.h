@@ -20,6 +20,7 @@ struct rule {
     const char *has_column;              /* from |has(column), or NULL */
     const struct rule_setting *settings; /* each key at most once, and right for table or column */
     size_t setting_count;
+    bool dropped[KEY_COUNT]; /* written, but left out for a fault that has been reported */
 };
 
 #endif

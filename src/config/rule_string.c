@@ -210,6 +210,7 @@ static void add_setting(struct parser *p, const struct setting *setting, struct 
 {
     enum metadata_key key = (enum metadata_key)(setting - settings);
     if (values.count == 0) {
+        p->rule.dropped[key] = true;
         report(p, setting->name,
                "is present but empty, or has an empty item; fill it, or remove it");
         return;
@@ -229,6 +230,9 @@ static void report_key(struct parser *p, enum place place, const char *name)
     if (other == NULL) {
         const char *why = setting_explain_absence(p->loader->scratch, place, name);
         report(p, "", why != NULL ? why : "unknown key");
+        const struct setting *meant = setting_meant(p->loader->scratch, place, name);
+        if (meant != NULL && meant->kind == SETTING_METADATA)
+            p->rule.dropped[meant - settings] = true;
     } else if (other->kind != SETTING_METADATA) {
         report(p, name, "cannot stand in a rule; select a column as schema.table.column");
     } else if (place == IN_TABLE) {

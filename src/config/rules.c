@@ -22,6 +22,8 @@ static void add_section(struct loader *loader, struct rule_list *list, const str
             found[rule.setting_count++] =
                 (struct rule_setting){ (enum metadata_key)(node->setting - settings),
                                        bind_strings(loader, node) };
+    for (size_t key = 0; key < KEY_COUNT; key++)
+        rule.dropped[key] = node_dropped(section, &settings[key]);
     rule_list_add(loader, list, rule);
 }
 

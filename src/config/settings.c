@@ -179,6 +179,13 @@ static const char *nearest_name(struct arena *arena, enum place place, const cha
     return nearest.best;
 }
 
+const struct setting *setting_meant(struct arena *arena, enum place place, const char *name)
+{
+    bool is_known = unsupported_name(place, name) || setting_find(~0U, name) != NULL;
+    const char *nearest = is_known ? NULL : nearest_name(arena, place, name);
+    return nearest != NULL ? setting_find(place, nearest) : NULL;
+}
+
 static const char *explain_misplaced(struct arena *arena, const struct setting *setting)
 {
     bool is_section = setting->kind == SETTING_SECTION;

@@ -70,6 +70,9 @@ extern const size_t setting_count;
  * by its -file form. */
 const struct setting *setting_find(unsigned places, const char *name);
 
+/* The row that the unknown `name` is most likely a slip for, or NULL. */
+const struct setting *setting_meant(struct arena *arena, enum place place, const char *name);
+
 /* Why `name` is not taken in `place`, and the mend. NULL without memory. */
 const char *setting_explain_absence(struct arena *arena, enum place place, const char *name);
 

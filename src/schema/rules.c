@@ -10,8 +10,15 @@ static bool has_wildcard(const char *part)
     return strchr(part, '*') != NULL;
 }
 
+static void note_dropped(bool lost[KEY_COUNT], const struct rule *rule)
+{
+    for (size_t key = 0; key < KEY_COUNT; key++)
+        lost[key] = lost[key] || rule->dropped[key];
+}
+
 static void note_lost(bool lost[KEY_COUNT], const struct rule *rule)
 {
+    note_dropped(lost, rule);
     for (size_t i = 0; i < rule->setting_count; i++)
         lost[rule->settings[i].key] = true;
 }
@@ -52,12 +59,14 @@ static bool mark_named(struct draft *draft)
 
 static void apply_to_table(struct draft *draft, const struct rule *rule)
 {
+    note_dropped(draft->lost, rule);
     if (mark_named(draft))
         merge(draft->source->build, &draft->settings, rule);
 }
 
 static void apply_to_column(struct draft *draft, size_t index, const struct rule *rule)
 {
+    note_dropped(draft->lost, rule);
     if (mark_named(draft))
         merge(draft->source->build, &draft->column_settings[index], rule);
 }
@@ -248,6 +257,7 @@ void rules_apply(struct source *source)
 {
     for (size_t i = 0; i < source->connection->rule_count; i++) {
         const struct rule *rule = &source->connection->rules[i];
+        note_dropped(source->build->lost, rule);
         if (source->catalog == NULL)
             note_lost(source->build->lost, rule);
         else if (rule->is_section)

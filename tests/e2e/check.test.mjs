@@ -62,6 +62,23 @@ cases('titles and selectors', {
     pair: messagesIn('mesages'),
     errors: [/dbo\.mesages.*matches nothing.*did you mean "messages"\?/],
   },
+  'a mistyped or empty key in a rule is not also missing': {
+    pair: [
+      CONVERSATIONS,
+      `dbo.messages { ${MAPPING.replace('chat-role', 'chat-rol').replace(' content;', ';')} }`,
+    ],
+    errors: [/did you mean chat-role\?/, /chat-content is present but empty/],
+  },
+  'a mistyped setting is not also missing': {
+    top: 'connection "other" { obdc = "DSN=other" }',
+    errors: [/did you mean odbc\?/],
+  },
+  'nor is a mistyped or empty key in a section, but one that is absent is': {
+    pair: [CONVERSATIONS],
+    sections: `table "messages" { chat-messages = enabled  chat-rol = role  chat-content = ''
+      chat-conversation-fk = conversation_id }`,
+    errors: [/mean chat-role\?/, /chat-content is present but/, /chat-created-at: is required/],
+  },
   'a mistyped column section': {
     sections: 'table "orders" { column "twon" {visibility = hidden}  column "ownr" {} }',
     errors: [/"orders" has no column "twon"/, /no column "ownr"; did you mean "owner"\?/],
