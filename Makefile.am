@@ -19,6 +19,7 @@ ARFLAGS = cq
 LDADD = libtablechat.a
 unit_libs = libtablechat.a -lcmocka
 
+include src/tablechat/local.mk
 include src/base/local.mk
 include src/config/local.mk
 include src/db/local.mk

@@ -45,6 +45,7 @@ AC_DEFUN([TC_LIBRARY], [
 AC_SEARCH_LIBS([pthread_create], [pthread])
 AC_SEARCH_LIBS([clock_gettime], [rt])
 AC_SEARCH_LIBS([socket], [socket])
+AC_SEARCH_LIBS([dlopen], [dl])
 AC_CHECK_HEADERS([sys/prctl.h])
 TC_LIBRARY([fcgi], [fcgiapp.h], [fcgi], [FCGX_Accept_r], [libfcgi-dev])
 TC_LIBRARY([libcurl], [curl/curl.h], [curl], [curl_multi_wakeup], [libcurl4-openssl-dev])
@@ -60,5 +61,5 @@ dnl Only the unit tests need cmocka.
 AC_CHECK_LIB([cmocka], [_cmocka_run_group_tests], [tc_cmocka=yes], [tc_cmocka=no])
 AM_CONDITIONAL([HAVE_CMOCKA], [test $tc_cmocka = yes])
 
-AC_CONFIG_FILES([Makefile])
+AC_CONFIG_FILES([Makefile tablechat.pc:src/tablechat/tablechat.pc.in])
 AC_OUTPUT

@@ -72,20 +72,46 @@ static void check_prompt_size(const struct config *config, const struct prompt *
             prompt->size / KIB, largest->definition.name);
 }
 
-/* Builds the prompt once, so that a fault in it shows at load rather than at the first question. */
+/* Roles enough to open every column that any role opens. */
+static bool list_roles(const struct schema *schema, struct arena *arena, struct strings *roles_out)
+{
+    const char **roles = NULL;
+    *roles_out = (struct strings){ 0 };
+    for (size_t t = 0; t < schema->table_count; t++) {
+        for (size_t c = 0; c < schema->tables[t]->column_count; c++) {
+            struct strings exempt = schema->tables[t]->columns[c].read_exempt_roles;
+            if (exempt.count == 0 || strings_overlap(exempt, *roles_out))
+                continue;
+            roles = arena_extend(arena, roles, roles_out->count, sizeof *roles);
+            if (roles == NULL)
+                return false;
+            roles[roles_out->count++] = exempt.items[0];
+            roles_out->items = roles;
+        }
+    }
+    return true;
+}
+
+/* Builds the prompt for a caller who sees the least, and for one who sees everything, so that a
+ * fault in it shows at load rather than at someone's first question. */
 static void check_prompt(const struct app *app, struct job *job, struct problems *problems)
 {
-    const struct caller anyone = { .user = "anyone" };
-    const struct chat_request request = { &app->chat, &anyone, job,
+    struct caller caller = { .user = "anyone" };
+    const struct chat_request request = { &app->chat, &caller, job,
                                           arena_new(PROMPT_MEMORY_LIMIT) };
+    struct strings roles;
     struct prompt prompt;
     struct error err;
-    if (request.arena == NULL)
+    if (request.arena == NULL || !list_roles(data_schema(app->chat.data), request.arena, &roles)) {
         problems_add_no_memory(problems);
-    else if (!prompt_build(&request, &prompt, &err))
-        problems_add(problems, "%s", err.message);
-    else
-        check_prompt_size(app->config, &prompt, problems);
+    } else {
+        bool built = prompt_build(&request, &prompt, &err);
+        caller.roles = roles;
+        if (built && (roles.count == 0 || prompt_build(&request, &prompt, &err)))
+            check_prompt_size(app->config, &prompt, problems);
+        else
+            problems_add(problems, "%s", err.message);
+    }
     arena_free(request.arena);
 }
 
@@ -109,8 +135,11 @@ const struct app *app_load(struct arena *arena, struct job *job, const char *con
     app->chat.registry = registry;
     app->chat.llm = llm_open(arena, &config->model, problems);
     app->chat.data = data_open(arena, job, config, cached, problems);
-    /* Plain CGI loads for every request, and a turn builds its own prompt before it accepts. */
-    if (app->chat.data != NULL && !cached)
+    app->chat.connectors = connectors_load(arena, config, problems);
+    /* Plain CGI loads for every request, and a turn builds its own prompt before it accepts. So
+     * there it is built here only for the sake of plug-ins, whose tools can be at fault. */
+    if (app->chat.data != NULL && app->chat.connectors != NULL &&
+        (!cached || config->plugin_count > 0))
         check_prompt(app, job, problems);
     return problems->errors == 0 && app->chat.data != NULL ? app : NULL;
 }

@@ -9,6 +9,7 @@
 struct chat {
     const struct config *config;
     const struct data *data;
+    const struct connectors *connectors;
     struct llm *llm;
     struct registry *registry;
 };

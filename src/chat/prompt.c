@@ -35,7 +35,7 @@ bool prompt_build(const struct chat_request *request, struct prompt *prompt_out,
     const struct config *config = request->chat->config;
     const struct data_access access = chat_access(request, FOR_MODEL);
     struct toolset toolset;
-    if (!toolset_build(config, &access, request->arena, &toolset, err))
+    if (!toolset_build(request->chat->connectors, config, &access, request->arena, &toolset, err))
         return false;
 
     struct buf system = { .arena = request->arena };

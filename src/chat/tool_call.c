@@ -85,8 +85,7 @@ bool tool_call_run(struct turn *turn, const struct llm_call *request, struct llm
     const struct llm_image *image = NULL;
     emit_phase(turn, request->name, "call", input);
     bool succeeded = toolset_find(&turn->prompt.toolset, request->name, &call.tool, &fault) &&
-                     call.tool->connector->run(&call) &&
-                     (call.proposal == NULL || approval_run(turn, &call)) &&
+                     tool_run(&call) && (call.proposal == NULL || approval_run(turn, &call)) &&
                      (call.image == NULL || keep_image(turn, &call, &image));
     log_call(turn, &call, succeeded, started);
     turn->outcome->rows += call.rows;

@@ -22,7 +22,8 @@ static bool check_claims(const struct turn *turn, struct error *err)
     const struct data_access access = chat_access(turn->request, FOR_MODEL);
     const struct toolset *toolset = &turn->prompt.toolset;
     for (size_t i = 0; i < toolset->count; i++)
-        if (!view_check_claims(&access, toolset->tools[i].table, turn->request->arena, err))
+        if (toolset->tools[i].table != NULL &&
+            !view_check_claims(&access, toolset->tools[i].table, turn->request->arena, err))
             return false;
     return true;
 }

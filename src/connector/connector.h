@@ -1,30 +1,38 @@
 /* A connector owns both sides of its tools: what the model is told, and what a call does.
- * It is a constant table of functions, which many threads call at once. It reaches rows only
- * through the access that it is handed. */
+ * It is the constant table of functions of tablechat/connector.h, and reaches rows only through
+ * the access that it is handed. The handles that are opaque to a plug-in are open to a built-in
+ * connector, which fills `err` when it fails. The model reads a call's err->message. */
 #ifndef CONNECTOR_CONNECTOR_H
 #define CONNECTOR_CONNECTOR_H
 
 #include "data/data.h"
 #include "llm/llm.h"
+#include "tablechat/connector.h"
+
+struct connector {
+    const char *name; /* a plug-in's is the title of its section */
+    const struct tablechat_connector *functions;
+    bool is_plugin; /* so it is called through host.h */
+};
 
 struct tool {
     struct llm_tool definition;
-    const struct tablechat_connector *connector;
-    const struct table *table;
-    const void *detail; /* the connector's own */
+    const struct connector *connector;
+    const struct table *table; /* NULL if it belongs to no single table */
+    const void *detail;        /* the connector's own */
 };
 
-/* One chance to offer tools for one connector table to one caller. What is offered may depend on
- * the caller's roles and on nothing else about them, so that providers can cache the prompt. */
+/* One chance to offer tools to one caller. What is offered may depend on the caller's roles
+ * and on nothing else about them, so that providers can cache the prompt. */
 struct tablechat_offer {
     struct arena *arena; /* lives as long as the tools */
     const struct config *config;
     const struct data_access *access;
-    const struct table *table;
+    const struct table *table; /* a connector table, or NULL in define() */
     struct error *err;
 
     /* For offer_tool() */
-    const struct tablechat_connector *connector;
+    const struct connector *connector;
     struct toolset *toolset;
 };
 
@@ -46,14 +54,6 @@ struct tablechat_call {
     /* Either may accompany a result. The arena owns both. */
     struct json_object *media;     /* for the user: an array of {id, mediaReference, caption} */
     const struct llm_image *image; /* for the model to look at */
-};
-
-/* Both functions fill `err` and return false on failure. The model reads a call's err->message. */
-struct tablechat_connector {
-    const char *name;
-    int priority; /* lower comes first in the list of tools */
-    bool (*define)(struct tablechat_offer *offer);
-    bool (*run)(struct tablechat_call *call);
 };
 
 /* Takes `input_schema`, and borrows the strings for the life of the offer's arena. The table's

@@ -99,4 +99,9 @@ static bool run(struct tablechat_call *call)
     return lookup_set_result(call, &lookup, list, rows.more);
 }
 
-const struct tablechat_connector explore_connector = { "explore", 10, define, run };
+const struct tablechat_connector explore_connector = {
+    .version = TABLECHAT_CONNECTOR_VERSION,
+    .priority = 10,
+    .define_for_table = define,
+    .run = run,
+};

@@ -1,6 +1,8 @@
 libtablechat_a_SOURCES += \
 	src/connector/connector.h \
+	src/connector/connectors.c src/connector/connectors.h \
 	src/connector/explore.c \
+	src/connector/host.c src/connector/host.h \
 	src/connector/image.c src/connector/image.h \
 	src/connector/input.c src/connector/input.h \
 	src/connector/lookup.c src/connector/lookup.h \
@@ -11,4 +13,5 @@ libtablechat_a_SOURCES += \
 	src/connector/operator.c src/connector/operator.h \
 	src/connector/plan.c \
 	src/connector/proposal.c src/connector/proposal.h \
+	src/connector/tool_check.c src/connector/tool_check.h \
 	src/connector/toolset.c src/connector/toolset.h

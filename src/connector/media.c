@@ -192,4 +192,9 @@ static bool run(struct tablechat_call *call)
     return lookup_parse(call, &lookup) && look_up(call, &lookup, &rows);
 }
 
-const struct tablechat_connector media_connector = { "media", 20, define, run };
+const struct tablechat_connector media_connector = {
+    .version = TABLECHAT_CONNECTOR_VERSION,
+    .priority = 20,
+    .define_for_table = define,
+    .run = run,
+};

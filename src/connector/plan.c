@@ -79,4 +79,9 @@ static bool run(struct tablechat_call *call)
                          json_object_object_get(call->input, "rows"));
 }
 
-const struct tablechat_connector plan_connector = { "plan", 30, define, run };
+const struct tablechat_connector plan_connector = {
+    .version = TABLECHAT_CONNECTOR_VERSION,
+    .priority = 30,
+    .define_for_table = define,
+    .run = run,
+};

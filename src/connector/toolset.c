@@ -1,9 +1,8 @@
 #include "connector/toolset.h"
 
-#include <string.h>
+#include "connector/host.h"
 
-static const struct tablechat_connector *const built_in[] = { &explore_connector, &media_connector,
-                                                              &plan_connector };
+#include <string.h>
 
 static const struct tool *find(const struct toolset *toolset, const char *name)
 {
@@ -13,11 +12,31 @@ static const struct tool *find(const struct toolset *toolset, const char *name)
     return NULL;
 }
 
+static const char *kind_of(const struct connector *connector)
+{
+    return connector->is_plugin ? "plugin" : "the built-in connector";
+}
+
+static bool fail_taken(const struct tablechat_offer *offer, const struct tool *rival)
+{
+    const struct connector *connector = offer->connector;
+    if (rival->connector == connector)
+        return fail(offer->err, ERROR_CONFIGURATION,
+                    "%s \"%s\": it defines the tool \"%s\" twice; define it once, or put each "
+                    "table's name in it",
+                    kind_of(connector), connector->name, rival->definition.name);
+    return fail(offer->err, ERROR_CONFIGURATION,
+                "%s \"%s\" and %s \"%s\" both define the tool \"%s\"; rename the plug-in's tool, "
+                "or remove its section",
+                kind_of(connector), connector->name, kind_of(rival->connector),
+                rival->connector->name, rival->definition.name);
+}
+
 bool offer_tool(struct tablechat_offer *offer, const char *name, const char *description,
                 struct json_object *input_schema, const void *detail)
 {
     struct toolset *toolset = offer->toolset;
-    const char *steering = offer->table->tool_description;
+    const char *steering = offer->table != NULL ? offer->table->tool_description : NULL;
     if (description != NULL && steering != NULL)
         description = arena_printf(offer->arena, "%s %s", description, steering);
     if (js_own(offer->arena, input_schema) == NULL || name == NULL || description == NULL)
@@ -25,9 +44,7 @@ bool offer_tool(struct tablechat_offer *offer, const char *name, const char *des
 
     const struct tool *rival = find(toolset, name);
     if (rival != NULL)
-        return fail(offer->err, ERROR_CONFIGURATION,
-                    "Connectors \"%s\" and \"%s\" both define the tool \"%s\".",
-                    rival->connector->name, offer->connector->name, name);
+        return fail_taken(offer, rival);
     struct tool *tools = arena_extend(offer->arena, toolset->tools, toolset->count, sizeof *tools);
     if (tools == NULL)
         return fail_memory(offer->err);
@@ -38,19 +55,32 @@ bool offer_tool(struct tablechat_offer *offer, const char *name, const char *des
     return true;
 }
 
-bool toolset_build(const struct config *config, const struct data_access *access,
-                   struct arena *arena, struct toolset *toolset_out, struct error *err)
+static bool ask(struct tablechat_offer *offer, bool (*define)(struct tablechat_offer *),
+                const struct table *table)
+{
+    if (define == NULL)
+        return true;
+    offer->table = table;
+    return offer->connector->is_plugin ? host_define(offer, define) : define(offer);
+}
+
+bool toolset_build(const struct connectors *connectors, const struct config *config,
+                   const struct data_access *access, struct arena *arena,
+                   struct toolset *toolset_out, struct error *err)
 {
     const struct schema *schema = data_schema(access->data);
     struct tablechat_offer offer = {
         .arena = arena, .config = config, .access = access, .err = err, .toolset = toolset_out
     };
     *toolset_out = (struct toolset){ 0 };
-    for (size_t c = 0; c < COUNT_OF(built_in); c++) {
-        offer.connector = built_in[c];
+    for (size_t c = 0; c < connectors->count; c++) {
+        offer.connector = &connectors->items[c];
+        const struct tablechat_connector *functions = offer.connector->functions;
+        if (!ask(&offer, functions->define, NULL))
+            return false;
         for (size_t t = 0; t < schema->table_count; t++) {
-            offer.table = schema->tables[t];
-            if (offer.table->connectors != 0 && !offer.connector->define(&offer))
+            const struct table *table = schema->tables[t];
+            if (table->connectors != 0 && !ask(&offer, functions->define_for_table, table))
                 return false;
         }
     }
@@ -70,6 +100,12 @@ bool toolset_find(const struct toolset *toolset, const char *name, const struct 
         return fail(err, ERROR_INVALID_REQUEST, "There is no such tool. Did you mean \"%s\"?",
                     nearest.best);
     return fail(err, ERROR_INVALID_REQUEST, "There is no such tool.");
+}
+
+bool tool_run(struct tablechat_call *call)
+{
+    const struct connector *connector = call->tool->connector;
+    return connector->is_plugin ? host_run(call) : connector->functions->run(call);
 }
 
 size_t tool_size(const struct tool *tool)

@@ -2,20 +2,24 @@
 #ifndef CONNECTOR_TOOLSET_H
 #define CONNECTOR_TOOLSET_H
 
-#include "connector/connector.h"
+#include "connector/connectors.h"
 
 struct toolset {
     struct tool *tools; /* in a stable order */
     size_t count;
 };
 
-/* Asks every connector about every connector table. The arena owns the tools. */
-MUST_CHECK bool toolset_build(const struct config *config, const struct data_access *access,
-                              struct arena *arena, struct toolset *toolset_out, struct error *err);
+/* Asks every connector for its tools. The arena owns them. */
+MUST_CHECK bool toolset_build(const struct connectors *connectors, const struct config *config,
+                              const struct data_access *access, struct arena *arena,
+                              struct toolset *toolset_out, struct error *err);
 
 /* An unknown name is ERROR_INVALID_REQUEST, with the nearest known one. */
 MUST_CHECK bool toolset_find(const struct toolset *toolset, const char *name,
                              const struct tool **tool_out, struct error *err);
+
+/* Runs call->tool. */
+MUST_CHECK bool tool_run(struct tablechat_call *call);
 
 /* About how many bytes the tool adds to every request. */
 size_t tool_size(const struct tool *tool);
