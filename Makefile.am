@@ -4,7 +4,7 @@ pkglibexec_PROGRAMS =
 check_PROGRAMS =
 BUILT_SOURCES =
 CLEANFILES =
-EXTRA_DIST = README.md doc bootstrap .npmrc package.json package-lock.json
+EXTRA_DIST = doc bootstrap .npmrc package.json package-lock.json
 noinst_LIBRARIES = libtablechat.a
 libtablechat_a_SOURCES =
 nodist_libtablechat_a_SOURCES =
@@ -34,6 +34,7 @@ include src/http/local.mk
 include src/cli/local.mk
 include src/cli/setup.mk
 include cgi-bin/local.mk
+include doc/local.mk
 include etc/local.mk
 include tests/local.mk
 

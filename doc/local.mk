@@ -1,0 +1,9 @@
+# The manual keeps its folder, so that the README's links hold.
+dist_doc_DATA = README.md
+
+install-data-local:
+	$(MKDIR_P) '$(DESTDIR)$(docdir)/doc'
+	$(INSTALL_DATA) $(srcdir)/doc/*.md '$(DESTDIR)$(docdir)/doc'
+
+uninstall-local:
+	rm -f '$(DESTDIR)$(docdir)/doc/'*.md
