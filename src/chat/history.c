@@ -2,6 +2,8 @@
 
 #include "base/clock.h"
 
+#include <string.h>
+
 bool history_add(struct history *history, struct arena *arena, struct llm_message message,
                  struct error *err)
 {
@@ -20,6 +22,7 @@ static bool add_text(struct history *history, struct arena *arena, enum llm_role
 {
     if (text == NULL)
         return fail_memory(err);
+    history->size += strlen(text);
     return history_add(history, arena, (struct llm_message){ .role = role, .text = text }, err);
 }
 

@@ -8,6 +8,7 @@
 struct history {
     struct llm_message *messages;
     size_t count;
+    size_t size;  /* bytes in the note, the stored rows and the question */
     bool trimmed; /* earlier rows were left out, and the note says so */
 };
 

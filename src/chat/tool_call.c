@@ -67,6 +67,14 @@ static void emit_media(struct turn *turn, const struct tablechat_call *call)
                             json_object_get(call->media), NULL));
 }
 
+/* Half of the bytes that are left, because JSON takes about twice as many tokens as prose. */
+static size_t room_for_result(const struct turn *turn)
+{
+    size_t room = prompt_room(&turn->prompt, &turn->request->chat->config->model);
+    size_t used = turn->history.size + 2 * turn->result_bytes;
+    return room > used ? (room - used) / 2 : 0;
+}
+
 bool tool_call_run(struct turn *turn, const struct llm_call *request, struct llm_result *result_out,
                    struct error *err)
 {
@@ -77,6 +85,7 @@ bool tool_call_run(struct turn *turn, const struct llm_call *request, struct llm
                                    .config = turn->request->chat->config,
                                    .access = &access,
                                    .input = request->input,
+                                   .room = room_for_result(turn),
                                    .err = &fault };
     if (call.arena == NULL)
         return fail_memory(err);
@@ -91,6 +100,7 @@ bool tool_call_run(struct turn *turn, const struct llm_call *request, struct llm
     turn->outcome->rows += call.rows;
 
     const char *text = arena_strdup(turn->request->arena, succeeded ? call.result : fault.message);
+    turn->result_bytes += strlen(input) + (text != NULL ? strlen(text) : 0);
     const char *summary =
         succeeded ? call.summary : arena_printf(call.arena, "Failed: %s", fault.message);
     emit_phase(turn, request->name, "result", summary != NULL ? summary : "Failed");

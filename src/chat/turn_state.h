@@ -16,6 +16,7 @@ struct turn {
     struct guard guard;
     struct prompt prompt;
     struct history history;
+    size_t result_bytes;             /* of the tools' calls and results so far */
     size_t image_count, image_bytes; /* in the history, which each request sends again */
     const char *refusal_category;
     bool lost_record; /* of a proposal, so the stored conversation has a gap */

@@ -43,6 +43,7 @@ struct tablechat_call {
     const struct data_access *access;
     const struct tool *tool;
     struct json_object *input; /* an object, and untrusted */
+    size_t room;               /* bytes of result that the model's context can still take */
     struct error *err;
 
     /* On success, either a proposal is set (see proposal.h), or the rest is */

@@ -4,10 +4,10 @@
 
 #include <string.h>
 
-static size_t json_chars(struct json_object *value)
+static size_t json_size(struct json_object *value, bool in_bytes)
 {
     const char *text = js_text(value);
-    return text != NULL ? text_chars(text, strlen(text)) : 0;
+    return text == NULL ? 0 : in_bytes ? strlen(text) : text_chars(text, strlen(text));
 }
 
 /* Says in the note, and briefly in the summary, which values are not the stored ones. */
@@ -27,23 +27,31 @@ static void describe_masks(const struct tablechat_call *call, const struct looku
     }
 }
 
+/* Why rows that were read are left out. */
+enum dropped { DROPPED_NONE, DROPPED_BY_CAP, DROPPED_FOR_ROOM };
+
 /* NULL without memory, and empty when there is nothing to say. */
 static const char *write_note(const struct tablechat_call *call, const struct lookup *lookup,
-                              const char *masks, size_t shown, bool dropped, bool more)
+                              const char *masks, size_t shown, enum dropped dropped, bool more)
 {
     const struct config_chat *caps = &call->config->chat;
     size_t next = lookup->intent.offset + shown;
     struct buf note = { .arena = call->arena, .failed = lookup->doubts.failed };
     buf_add_bytes(&note, lookup->doubts.bytes, lookup->doubts.size);
     buf_add(&note, masks);
-    if (dropped && shown == 0)
+    if (dropped == DROPPED_FOR_ROOM)
+        buf_printf(&note,
+                   "Truncated to %zu row%s because your context is full; more rows match. Answer "
+                   "from what you have, and say that it is partial. ",
+                   shown, text_plural(shown));
+    else if (dropped == DROPPED_BY_CAP && shown == 0)
         buf_printf(&note,
                    "Truncated: rows match, but the first alone is over the cap of %d characters. "
                    "%s with offset %zu. ",
                    caps->explore_payload_char_cap,
                    lookup->has_fixed_columns ? "Skip it" : "Ask for fewer columns, or skip it",
                    next + 1);
-    else if (dropped)
+    else if (dropped == DROPPED_BY_CAP)
         buf_printf(&note,
                    "Truncated to %zu row%s by the cap of %d characters; more rows match. "
                    "%s with offset %zu. ",
@@ -69,13 +77,13 @@ static const char *print_result(struct arena *arena, struct json_object *rows, c
     return js_print(arena, result);
 }
 
-/* Drops rows from the end until they have freed `excess` characters. */
-static void drop_rows(struct json_object *rows, size_t excess)
+/* Drops rows from the end until they have freed `excess` characters, or bytes. */
+static void drop_rows(struct json_object *rows, size_t excess, bool in_bytes)
 {
     size_t count = json_object_array_length(rows);
     size_t kept = count;
     for (size_t freed = 0; kept > 0 && freed < excess; kept--)
-        freed += json_chars(json_object_array_get_idx(rows, kept - 1)) + strlen(",");
+        freed += json_size(json_object_array_get_idx(rows, kept - 1), in_bytes) + strlen(",");
     json_object_array_del_idx(rows, kept, count - kept);
 }
 
@@ -83,7 +91,8 @@ bool lookup_set_result(struct tablechat_call *call, const struct lookup *lookup,
                        struct json_object *rows, bool more)
 {
     size_t cap = (size_t)call->config->chat.explore_payload_char_cap;
-    bool dropped = more && json_object_array_length(rows) < lookup->intent.limit;
+    bool cut_short = more && json_object_array_length(rows) < lookup->intent.limit;
+    enum dropped dropped = cut_short ? DROPPED_BY_CAP : DROPPED_NONE;
     struct buf masks = { .arena = call->arena };
     struct buf asides = { .arena = call->arena };
     if (lookup->doubts.size > 0)
@@ -93,19 +102,21 @@ bool lookup_set_result(struct tablechat_call *call, const struct lookup *lookup,
     if (masks.failed || asides.failed)
         return fail_memory(call->err);
     /* The note takes room too, and changes as rows go, so this can take a second round. */
-    for (;; dropped = true) {
+    for (;;) {
         call->rows = json_object_array_length(rows);
         const char *note = write_note(call, lookup, buf_text(&masks), call->rows, dropped, more);
         call->result = print_result(call->arena, rows, note);
         if (call->result == NULL)
             return fail_memory(call->err);
-        size_t chars = text_chars(call->result, strlen(call->result));
-        if (chars <= cap || call->rows == 0)
+        size_t bytes = strlen(call->result);
+        size_t chars = text_chars(call->result, bytes);
+        if ((chars <= cap && bytes <= call->room) || call->rows == 0)
             break;
-        drop_rows(rows, chars - cap);
+        dropped = chars > cap ? DROPPED_BY_CAP : DROPPED_FOR_ROOM;
+        drop_rows(rows, chars > cap ? chars - cap : bytes - call->room, chars <= cap);
     }
-    call->summary =
-        arena_printf(call->arena, "%zu row%s%s%s", call->rows, text_plural(call->rows),
-                     dropped || more ? ", truncated: more match" : "", buf_text(&asides));
+    call->summary = arena_printf(call->arena, "%zu row%s%s%s", call->rows, text_plural(call->rows),
+                                 dropped != DROPPED_NONE || more ? ", truncated: more match" : "",
+                                 buf_text(&asides));
     return call->summary != NULL || fail_memory(call->err);
 }

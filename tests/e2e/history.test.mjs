@@ -96,6 +96,22 @@ test('old rows give way so that the request fits context-tokens', async (t) => {
   assert.ok(!sent.includes(0));
 });
 
+test('rows of results give way so that each request fits context-tokens', async (t) => {
+  const site = await startClubs(t, {
+    standin: { contextTokens: 8000 },
+    config: { model: { 'context-tokens': 8000, 'max-tokens': 1000 } },
+  });
+  const club = (_, n) => ({ id: 10 + n, tenant: 'acme', name: '"'.repeat(40), town: '数'.repeat(40) });
+  await site.db.insert('clubs', Array.from({ length: 47 }, club));
+  const look = { tool: 'explore_clubs' };
+  site.model.script(look, { blocks: [look, look] }, look, 'Many.');
+  assert.equal((await site.as('ann').ask('How many?')).text, 'Many.');
+  const [first, , last] = site.model.requests.slice(1).map((r) => JSON.parse(r.toolResults[0].text));
+  assert.ok(first.rows.length > 10, `${first.rows.length} rows`);
+  assert.deepEqual(last.rows, []);
+  assert.match(last.note, /context is full/);
+});
+
 test('a process killed between two tool results leaves a usable conversation', async (t) => {
   const site = await startClubs(t);
   const other = await site.addServer();
