@@ -104,6 +104,16 @@ class Database {
     return this.#runShipped('chat');
   }
 
+  /** Creates them as a user might, with default collations, no cascade and these column types. */
+  async createOwnChatTables({ tenant = 'VARCHAR(40)', title = 'TEXT', content = 'TEXT' } = {}) {
+    await this.run(`
+      CREATE TABLE conversations (id ${this.types.key}, tenant_id ${tenant}, owner VARCHAR(40),
+        title ${title});
+      CREATE TABLE messages (id ${this.types.key}, conversation_id INTEGER, role VARCHAR(16),
+        content ${content}, created_at ${this.types.timestamp},
+        FOREIGN KEY (conversation_id) REFERENCES conversations (id))`);
+  }
+
   /** Creates `history_log` and `outbox` likewise. */
   createTrailTables() {
     return this.#runShipped('trail');
