@@ -224,6 +224,8 @@ static bool insert_message(const struct chat_request *request,
         write_out->field_count--;
         return true;
     }
+    if (pair->created_at->populate != POPULATE_NOTHING)
+        write_out->field_count--;
     return value_of_now(request->arena, pair->created_at->db, &fields[3].value, err);
 }
 

@@ -19,14 +19,37 @@ enum metadata_key {
     KEY_CHAT_CONNECTOR, /* a list */
     KEY_CHAT_TOOL_DESCRIPTION,
     KEY_CHAT_NAME,
+    KEY_CHAT_MEDIA_COLUMN,
+    KEY_CHAT_MEDIA_CAPTION,
+    KEY_CHAT_MEDIA_VISION,
+    KEY_CHAT_PLAN_OPERATIONS, /* a list */
     KEY_TENANT_FILTER,
     KEY_TENANT_VIA,
     KEY_TENANT_SHARED,
     KEY_POLICY_ROW_SCOPE,
     KEY_POLICY_ROW_SCOPE_EXEMPT_ROLES, /* a list */
+    KEY_POLICY_ACTIONS,                /* a list */
+    KEY_POLICY_READ_DENY,              /* a list */
+    KEY_POLICY_READ_DENY_EXEMPT_ROLES, /* a list */
+    KEY_POLICY_WRITE_DENY,             /* a list */
+    KEY_SOFT_DELETE,
+    KEY_HISTORY,         /* a list */
+    KEY_HISTORY_COLUMNS, /* a list */
+    KEY_EMIT_EVENTS,     /* a list */
     KEY_HISTORY_TABLE,
     /* Columns */
     KEY_JOIN,
+    KEY_ENCRYPT,
+    KEY_KEY_REF,
+    KEY_MASK,
+    KEY_UNMASK_ROLE,
+    KEY_POPULATE,
+    KEY_REQUIRED,
+    KEY_MIN,
+    KEY_MAX,
+    KEY_MIN_LENGTH,
+    KEY_MAX_LENGTH,
+    KEY_PATTERN,
     KEY_COUNT
 };
 

@@ -17,12 +17,7 @@ static const struct {
     { IN_CHAT, "daily-turn-cap" },
     { IN_SQL, "approval row-cap export-row-cap" },
     { IN_CONNECTION, "metric synonym golden functions read-only-account" },
-    { IN_TABLE, "chat-artifacts chat-media-column chat-media-caption chat-media-vision "
-                "chat-plan-operations policy-actions policy-read-deny "
-                "policy-read-deny-exempt-roles policy-write-deny soft-delete history "
-                "history-columns emit-events" },
-    { IN_COLUMN, "encrypt key-ref mask unmask-role populate required min max min-length "
-                 "max-length pattern" },
+    { IN_TABLE, "chat-artifacts" },
 };
 
 static const struct {

@@ -1,9 +1,9 @@
 #include "data/batch.h"
 
 #include "base/buf.h"
-#include "data/cipher.h"
 #include "data/select.h"
 #include "data/view.h"
+#include "schema/envelope.h"
 #include "schema/validation.h"
 
 const char *write_op_name(enum write_op op)
@@ -19,7 +19,7 @@ bool data_value_fits(const struct column *column, const struct db_value *value, 
                     column->tool_name, max_length);
     if (column->encryption == NULL || value->type == DB_NULL)
         return db_value_fits(column->db, value, err);
-    size_t size = cipher_envelope_size(column, value->size);
+    size_t size = envelope_size(column->encryption->key, value->size);
     if ((column->db->max_chars > 0 && size > column->db->max_chars) ||
         (column->db->max_bytes > 0 && size > column->db->max_bytes))
         return fail(err, ERROR_INVALID_REQUEST, "%s has no room for that much text once encrypted.",

@@ -4,10 +4,10 @@
 #include "data/source.h"
 #include "data/value.h"
 #include "data/view.h"
+#include "schema/envelope.h"
 
 #include <string.h>
 
-#define VERSION_TAG "tc1"
 #define BLANKED "****"
 
 enum { SHOWN_CHARS = 4 };
@@ -15,14 +15,8 @@ enum { SHOWN_CHARS = 4 };
 static bool make_context(const struct config_key *key, const struct table *table,
                          const struct column *column, char context[CRYPTO_DIGEST_TEXT_SIZE])
 {
-    const char *binding[] = { VERSION_TAG, key->name, table->db->name, column->db->name };
+    const char *binding[] = { ENVELOPE_VERSION, key->name, table->db->name, column->db->name };
     return crypto_digest_list(binding, COUNT_OF(binding), context);
-}
-
-size_t cipher_envelope_size(const struct column *column, size_t size)
-{
-    return strlen(VERSION_TAG "::") + strlen(column->encryption->key->name) +
-           crypto_sealed_size(size);
 }
 
 bool cipher_seal(const struct table *table, const struct column *column, struct db_value *value,
@@ -36,7 +30,7 @@ bool cipher_seal(const struct table *table, const struct column *column, struct 
                              ? crypto_seal(arena, key->secret, context, value->data)
                              : NULL;
     *value = value_of_text(
-        sealed != NULL ? arena_printf(arena, VERSION_TAG ":%s:%s", key->name, sealed) : NULL);
+        sealed != NULL ? arena_printf(arena, ENVELOPE_VERSION ":%s:%s", key->name, sealed) : NULL);
     return value->data != NULL ||
            fail(err, ERROR_INTERNAL, "The server could not encrypt a value.");
 }
@@ -44,9 +38,9 @@ bool cipher_seal(const struct table *table, const struct column *column, struct 
 /* The key that an envelope names, or NULL. A title may hold a colon, but base64 cannot. */
 static const struct config_key *named_key(const struct config *config, const char *envelope)
 {
-    if (!text_starts_with(envelope, VERSION_TAG ":"))
+    if (!text_starts_with(envelope, ENVELOPE_VERSION ":"))
         return NULL;
-    const char *name = envelope + strlen(VERSION_TAG ":");
+    const char *name = envelope + strlen(ENVELOPE_VERSION ":");
     for (size_t i = 0; i < config->key_count; i++) {
         const struct config_key *key = &config->keys[i];
         if (text_starts_with(name, key->name) && name + strlen(key->name) == strrchr(name, ':'))

@@ -12,9 +12,6 @@
 
 #define CIPHER_REDACTED "[redacted]"
 
-/* The length of the envelope for `size` bytes of plaintext. */
-size_t cipher_envelope_size(const struct column *column, size_t size);
-
 /* Replaces a plaintext with its envelope, in the arena. NULLs and other columns stay as they are.
  */
 MUST_CHECK bool cipher_seal(const struct table *table, const struct column *column,

@@ -3,7 +3,9 @@
 #include "schema/steps.h"
 
 #include "db/dialect.h"
+#include "schema/columns.h"
 #include "schema/names.h"
+#include "schema/validation.h"
 
 #include <string.h>
 
@@ -89,7 +91,7 @@ static void fill(struct filling *filling, enum metadata_key key, const struct co
         return;
     }
     *use = metadata_key_name(key);
-    if (column->db->generated || column->db->identity) {
+    if (column_is_computed(column->db)) {
         report_key(filling->draft, key,
                    "column \"%s\" is generated, so tablechat cannot write it; use a plain column",
                    column->db->name);
@@ -133,11 +135,13 @@ static void fill_scope(struct filling *filling)
     if (scope->column != NULL &&
         (scope->column != table->tenant_column || strcmp(scope->claim, "tenant_id") != 0))
         fill(filling, KEY_POLICY_ROW_SCOPE, scope->column);
+    if (table->soft_delete != NULL)
+        fill(filling, KEY_SOFT_DELETE, table->soft_delete);
     if (table->tenant_shared)
         report_key(draft, KEY_TENANT_SHARED,
                    "no one may write a shared table, and the chat must write this one; use %s",
                    filling->opt_in == KEY_CHAT_MESSAGES ? "tenant-via" : "tenant-filter");
-    if (table->tenant_shared || draft->lost[KEY_TENANT_FILTER] || draft->lost[KEY_POLICY_ROW_SCOPE])
+    if (table->tenant_shared)
         filling->is_known = false;
 }
 
@@ -152,9 +156,7 @@ static bool begin_table(struct filling *filling, const struct column **key_out)
         return false;
     }
     if (!table->can_roll_back)
-        report_key(draft, filling->opt_in,
-                   "the table cannot roll back a failed write; move it to a storage engine with "
-                   "transactions, such as InnoDB");
+        report_key(draft, filling->opt_in, CANNOT_ROLL_BACK);
     filling->uses = build_array(draft->source->build, table->column_count, sizeof(char *));
     if (filling->uses == NULL)
         return false;
@@ -167,16 +169,21 @@ static bool begin_table(struct filling *filling, const struct column **key_out)
 static void check_unfilled(const struct filling *filling)
 {
     const struct draft *draft = filling->draft;
-    if (!filling->is_known || draft->has_unknown_column)
+    if (!filling->is_known || !draft_knows_its_fillers(draft))
         return;
     for (size_t i = 0; i < draft->table.column_count; i++) {
-        const struct db_column *column = draft->columns[i].db;
-        if (filling->uses[i] == NULL && !column->nullable && !column->has_default &&
-            !column->identity && !column->generated)
+        const struct column *column = &draft->columns[i];
+        if (filling->uses[i] != NULL || column->populate != POPULATE_NOTHING)
+            continue;
+        if (column_needs_value(column->db))
             report_key(draft, filling->opt_in,
                        "column \"%s\" is NOT NULL with no default, and tablechat would never fill "
                        "it; give it a default, allow NULL, or name it in a chat or scope key",
-                       column->name);
+                       column->db->name);
+        else if (validation_requires(column) && !column_is_computed(column->db))
+            report_column(draft, column, KEY_REQUIRED,
+                          "the chat never fills this column, so it could store nothing; remove "
+                          "this key");
     }
 }
 
@@ -216,8 +223,7 @@ static const struct column *map_role(struct filling *filling)
 {
     const struct column *column = map_text(filling, KEY_CHAT_ROLE);
     size_t needed = strlen(longest_role);
-    if (column != NULL && ((column->db->max_chars != 0 && column->db->max_chars < needed) ||
-                           (column->db->max_bytes != 0 && column->db->max_bytes < needed)))
+    if (column != NULL && !column_has_room(column->db, needed))
         report_key(filling->draft, KEY_CHAT_ROLE,
                    "column \"%s\" is too short for \"%s\"; widen it to at least %zu characters",
                    column->db->name, longest_role, needed);
@@ -227,8 +233,7 @@ static const struct column *map_role(struct filling *filling)
 static const struct column *map_created_at(struct filling *filling)
 {
     const struct column *column = map_column(filling, KEY_CHAT_CREATED_AT);
-    if (column != NULL && column->db->type != DB_DATE && column->db->type != DB_TIMESTAMP &&
-        column->db->type != DB_TIMESTAMP_TZ)
+    if (column != NULL && !column_holds_moments(column->db))
         report_type(filling, KEY_CHAT_CREATED_AT, column, "date or timestamp");
     return column;
 }

@@ -1,7 +1,7 @@
 /* What every table has: visibility and descriptions, and keys that mean nothing alone. */
 #include "schema/steps.h"
 
-#include <string.h>
+#include "schema/words.h"
 
 static const struct dependency {
     enum metadata_key key, needs;
@@ -14,6 +14,8 @@ static const struct dependency {
     { KEY_CHAT_TOOL_DESCRIPTION, KEY_CHAT_CONNECTOR },
     { KEY_CHAT_NAME, KEY_CHAT_CONNECTOR },
     { KEY_POLICY_ROW_SCOPE_EXEMPT_ROLES, KEY_POLICY_ROW_SCOPE },
+    { KEY_POLICY_READ_DENY_EXEMPT_ROLES, KEY_POLICY_READ_DENY },
+    { KEY_HISTORY_COLUMNS, KEY_HISTORY },
 };
 
 /* One message for each missing key, however many depend on it. */
@@ -36,14 +38,12 @@ static void check_needed(const struct draft *draft, enum metadata_key needed)
 
 static bool is_hidden(const struct settings *settings)
 {
-    const char *visibility = settings_value(settings, KEY_VISIBILITY);
-    return visibility != NULL && strcmp(visibility, "hidden") == 0;
+    return words_value(settings, KEY_VISIBILITY) != 0;
 }
 
 void common_keys_read(struct draft *draft)
 {
     draft->table.title = draft_title(draft);
-    draft->table.actions = ACTION_READ | ACTION_INSERT | ACTION_UPDATE | ACTION_DELETE;
     draft->table.hidden = is_hidden(&draft->settings);
     draft->table.description = draft_value(draft, KEY_DESCRIPTION);
     for (size_t i = 0; i < draft->table.column_count; i++) {
@@ -61,8 +61,9 @@ void common_keys_require_published(const struct draft *draft, enum metadata_key 
         report_key(draft, key,
                    "cannot be on a hidden table; set visibility = visible on the table, or keep "
                    "this key off it");
-    if (draft->is_history_target)
+    if (draft->reserved_by != NULL)
         report_key(draft, key,
-                   "cannot be on a table that a history-table key names; point history-table at a "
-                   "table of its own, or keep this key off it");
+                   "cannot be on the table that %s names; point %s at a table of its own, or keep "
+                   "this key off it",
+                   draft->reserved_by, draft->reserved_by);
 }

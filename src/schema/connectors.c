@@ -5,14 +5,26 @@
 
 #include <string.h>
 
+#define WORKING_TOKENS "explore, media or plan"
+
 static const struct token {
     const char *name;
     unsigned kind; /* 0 for a connector that this version lacks */
 } known_tokens[] = {
     { "explore", CONNECTOR_EXPLORE },
-    { "media", 0 },
-    { "plan", 0 },
+    { "media", CONNECTOR_MEDIA },
+    { "plan", CONNECTOR_PLAN },
     { "query", 0 },
+};
+
+static const struct {
+    enum metadata_key key;
+    const char *token;
+} keys_of_tokens[] = {
+    { KEY_CHAT_MEDIA_COLUMN, "media" },
+    { KEY_CHAT_MEDIA_CAPTION, "media" },
+    { KEY_CHAT_MEDIA_VISION, "media" },
+    { KEY_CHAT_PLAN_OPERATIONS, "plan" },
 };
 
 static const struct token *find_token(const char *name)
@@ -29,7 +41,7 @@ static const char *suggest_token(struct build *build, const char *name)
     for (size_t i = 0; i < COUNT_OF(known_tokens); i++)
         if (known_tokens[i].kind != 0)
             text_nearest_offer(&nearest, known_tokens[i].name);
-    return name_suggest(build, &nearest, "write explore");
+    return name_suggest(build, &nearest, "write " WORKING_TOKENS);
 }
 
 void connectors_check_tokens(const struct source *source, const struct rule *rule,
@@ -44,7 +56,7 @@ void connectors_check_tokens(const struct source *source, const struct rule *rul
         else if (token->kind == 0)
             report_at(source, rule->origin,
                       "chat-connector: \"%s\" is not supported by this version; remove it, or "
-                      "write explore",
+                      "write " WORKING_TOKENS,
                       name);
     }
 }
@@ -57,15 +69,29 @@ static bool has_visible_column(const struct table *table)
     return false;
 }
 
+static void report_strays(const struct draft *draft, struct strings tokens)
+{
+    for (size_t i = 0; i < COUNT_OF(keys_of_tokens); i++)
+        if (draft_has(draft, keys_of_tokens[i].key) &&
+            !strings_contain(tokens, keys_of_tokens[i].token))
+            report_key(draft, keys_of_tokens[i].key,
+                       "no effect without %s in chat-connector; add it there, or remove this key",
+                       keys_of_tokens[i].token);
+}
+
 void connectors_read(struct draft *draft)
 {
     struct strings tokens = draft_values(draft, KEY_CHAT_CONNECTOR);
-    if (tokens.count == 0)
-        return;
+    bool is_known = !draft->lost[KEY_CHAT_CONNECTOR];
     for (size_t i = 0; i < tokens.count; i++) {
         const struct token *token = find_token(tokens.items[i]);
         draft->table.connectors |= token != NULL ? token->kind : 0;
+        is_known &= token != NULL;
     }
+    if (is_known)
+        report_strays(draft, tokens);
+    if (tokens.count == 0)
+        return;
     draft->table.tool_description = draft_value(draft, KEY_CHAT_TOOL_DESCRIPTION);
 
     common_keys_require_published(draft, KEY_CHAT_CONNECTOR);

@@ -61,6 +61,23 @@ bool draft_may_have(const struct draft *draft, enum metadata_key key)
     return draft->lost[key] || draft_has(draft, key);
 }
 
+const struct settings *draft_column_settings(const struct draft *draft, const struct column *column)
+{
+    return &draft->column_settings[column - draft->columns];
+}
+
+bool draft_is_written(const struct draft *draft)
+{
+    return (draft->table.connectors & CONNECTOR_PLAN) != 0 ||
+           draft_has(draft, KEY_CHAT_CONVERSATIONS) || draft_has(draft, KEY_CHAT_MESSAGES);
+}
+
+bool draft_knows_its_fillers(const struct draft *draft)
+{
+    return !draft->has_unknown_column && !draft->lost[KEY_TENANT_FILTER] &&
+           !draft->lost[KEY_POLICY_ROW_SCOPE] && !draft->lost[KEY_POPULATE];
+}
+
 struct draft *draft_of(const struct source *source, const struct db_table *table)
 {
     return &source->drafts[table - source->catalog->tables];
@@ -95,29 +112,46 @@ static const char *table_heading(const struct draft *draft)
                    build_text(draft->source->build, "table \"%s\"", draft_title(draft)));
 }
 
-const char *key_heading(const struct draft *draft, enum metadata_key key)
+static const char *setting_heading(struct build *build, const char *owner,
+                                   const struct settings *settings, enum metadata_key key)
 {
-    struct build *build = draft->source->build;
-    const struct setting *setting = settings_find(&draft->settings, key);
+    const struct setting *setting = settings_find(settings, key);
     if (setting == NULL || setting->rule->is_section)
-        return build_text(build, "%s: %s", table_heading(draft), metadata_key_name(key));
-    return build_text(build, "%s: %s (from %s)", table_heading(draft), metadata_key_name(key),
+        return build_text(build, "%s: %s", owner, metadata_key_name(key));
+    return build_text(build, "%s: %s (from %s)", owner, metadata_key_name(key),
                       setting->rule->origin);
 }
 
-PRINTF_LIKE(3, 0)
-static void report(struct build *build, const char *where, const char *format, va_list args)
+const char *key_heading(const struct draft *draft, enum metadata_key key)
+{
+    return setting_heading(draft->source->build, table_heading(draft), &draft->settings, key);
+}
+
+static const char *column_heading(const struct draft *draft, const struct column *column,
+                                  enum metadata_key key)
+{
+    struct build *build = draft->source->build;
+    const char *owner =
+        build_text(build, "%s: column \"%s\"", table_heading(draft), column->db->name);
+    return setting_heading(build, owner, draft_column_settings(draft, column), key);
+}
+
+enum weight { AS_ERROR, AS_WARNING };
+
+PRINTF_LIKE(4, 0)
+static void report(struct build *build, enum weight weight, const char *where, const char *format,
+                   va_list args)
 {
     const char *text = format_text(build, format, args);
     if (!build->out_of_memory) /* parts of the message may be missing */
-        problems_add(build->problems, "%s: %s", where, text);
+        (weight == AS_ERROR ? problems_add : problems_warn)(build->problems, "%s: %s", where, text);
 }
 
 void report_at(const struct source *source, const char *origin, const char *format, ...)
 {
     va_list args;
     va_start(args, format);
-    report(source->build, heading(source, origin), format, args);
+    report(source->build, AS_ERROR, heading(source, origin), format, args);
     va_end(args);
 }
 
@@ -125,7 +159,7 @@ void report_table(const struct draft *draft, const char *format, ...)
 {
     va_list args;
     va_start(args, format);
-    report(draft->source->build, table_heading(draft), format, args);
+    report(draft->source->build, AS_ERROR, table_heading(draft), format, args);
     va_end(args);
 }
 
@@ -133,6 +167,32 @@ void report_key(const struct draft *draft, enum metadata_key key, const char *fo
 {
     va_list args;
     va_start(args, format);
-    report(draft->source->build, key_heading(draft, key), format, args);
+    report(draft->source->build, AS_ERROR, key_heading(draft, key), format, args);
+    va_end(args);
+}
+
+void report_column(const struct draft *draft, const struct column *column, enum metadata_key key,
+                   const char *format, ...)
+{
+    va_list args;
+    va_start(args, format);
+    report(draft->source->build, AS_ERROR, column_heading(draft, column, key), format, args);
+    va_end(args);
+}
+
+void warn_key(const struct draft *draft, enum metadata_key key, const char *format, ...)
+{
+    va_list args;
+    va_start(args, format);
+    report(draft->source->build, AS_WARNING, key_heading(draft, key), format, args);
+    va_end(args);
+}
+
+void warn_column(const struct draft *draft, const struct column *column, enum metadata_key key,
+                 const char *format, ...)
+{
+    va_list args;
+    va_start(args, format);
+    report(draft->source->build, AS_WARNING, column_heading(draft, column, key), format, args);
     va_end(args);
 }

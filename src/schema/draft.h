@@ -27,9 +27,19 @@ struct draft_column {
 /* A declared join, by which each row of a table has at most one parent if the metadata is right. */
 struct draft_join {
     struct draft_join *next;
-    size_t column;
-    struct draft_column parent;
+    struct db_key key, parent_key;
+    struct draft *parent;
+    bool is_return; /* the way back along a one-to-one join */
 };
+
+/* A foreign key, as its parent sees it. */
+struct dependent {
+    struct dependent *next;
+    struct draft *draft;
+    const struct db_foreign_key *key;
+};
+
+enum trail_kind { TRAIL_HISTORY, TRAIL_OUTBOX, TRAIL_KIND_COUNT };
 
 /* One for each table of a catalog, whether or not metadata names it. */
 struct draft {
@@ -40,10 +50,15 @@ struct draft {
     struct settings settings;
     const struct rule *section; /* the first section that named it, or NULL */
     struct draft_join *joins;
-    struct draft *tenant_parent;      /* the far end of table.tenant_via */
-    const struct draft *reached_from; /* the first table whose chain of parents came this way */
+    bool *joined; /* for each column, whether any declared join has it; NULL if none does */
+    struct dependent *dependents;
+    const struct draft *cascade_start; /* the last table whose delete was followed to here */
+    struct draft *cascade_next;        /* and the table that was reached after this one */
+    struct draft *tenant_parent;       /* the far end of table.tenant_via */
+    const struct draft *reached_from;  /* the first table whose chain of parents came this way */
     const struct column *parentless_column; /* tenant-via names it, but it leads nowhere */
-    bool is_history_target;
+    const char *reserved_by; /* "history-table" or "outbox-table" if one names it, or NULL */
+    const struct db_column *const *trail_columns[TRAIL_KIND_COUNT]; /* once judged as a target */
     bool has_unknown_column; /* a key names a column that is not there */
 
     /* Keys that a faulty rule was probably meant to set here. That fault has been reported, so
@@ -97,6 +112,15 @@ bool draft_has(const struct draft *draft, enum metadata_key key);
 /* The key is set, or would be but for a fault that has been reported. */
 bool draft_may_have(const struct draft *draft, enum metadata_key key);
 
+const struct settings *draft_column_settings(const struct draft *draft,
+                                             const struct column *column);
+
+/* Whether it is a chat table or has plan. */
+bool draft_is_written(const struct draft *draft);
+
+/* False if a reported fault leaves open which columns tablechat would fill. */
+bool draft_knows_its_fillers(const struct draft *draft);
+
 /* The draft of another table in the same catalog. */
 struct draft *draft_of(const struct source *source, const struct db_table *table);
 
@@ -111,6 +135,18 @@ void report_at(const struct source *source, const char *origin, const char *form
 void report_table(const struct draft *draft, const char *format, ...) PRINTF_LIKE(2, 3);
 void report_key(const struct draft *draft, enum metadata_key key, const char *format, ...)
     PRINTF_LIKE(3, 4);
+void report_column(const struct draft *draft, const struct column *column, enum metadata_key key,
+                   const char *format, ...) PRINTF_LIKE(4, 5);
+
+/* The same for a warning. */
+void warn_key(const struct draft *draft, enum metadata_key key, const char *format, ...)
+    PRINTF_LIKE(3, 4);
+void warn_column(const struct draft *draft, const struct column *column, enum metadata_key key,
+                 const char *format, ...) PRINTF_LIKE(4, 5);
+
+#define CANNOT_ROLL_BACK                                                                           \
+    "the table cannot roll back a failed write; move it to a storage engine with transactions, "   \
+    "such as InnoDB"
 
 /* The heading that report_key() uses. */
 const char *key_heading(const struct draft *draft, enum metadata_key key);

@@ -2,6 +2,8 @@
  * than their asker could read. An answer holds whatever its asker was allowed to see. */
 #include "schema/steps.h"
 
+#include "schema/columns.h"
+
 #include <string.h>
 
 static bool is_connector(const struct draft *draft)
@@ -41,6 +43,33 @@ static const struct draft *find_connector(const struct build *build,
                 return build->named[i];
     }
     return NULL;
+}
+
+/* The key by which a role sees more of a connector table's columns than others do, or NULL. */
+static const char *role_rule(const struct draft *draft)
+{
+    for (size_t i = 0; is_connector(draft) && i < draft->table.column_count; i++) {
+        const struct column *column = &draft->columns[i];
+        if (column_withheld_by(column) != NULL)
+            continue;
+        if (column->read_denied)
+            return "a policy-read-deny";
+        if (column->encryption != NULL && column->encryption->unmask_role != NULL)
+            return "an unmask-role";
+    }
+    return NULL;
+}
+
+/* A connector table that shows colleagues different things, or NULL. */
+static const struct draft *find_limited(const struct build *build, const char **rule_out)
+{
+    const struct draft *limited = find_connector(build, has_row_rule);
+    *rule_out = "a policy-row-scope";
+    for (size_t i = 0; limited == NULL && i < build->named_count; i++) {
+        *rule_out = role_rule(build->named[i]);
+        limited = *rule_out != NULL ? build->named[i] : NULL;
+    }
+    return limited;
 }
 
 static bool may_have_tenant_key(const struct draft *draft)
@@ -116,14 +145,15 @@ static void check_tenant_keys(const struct build *build, const struct draft *sco
 static void check_conversations(const struct build *build, const struct draft *tenant_scoped)
 {
     const struct draft *conversations = build->conversations;
-    const struct draft *row_scoped = find_connector(build, has_row_rule);
-    if (row_scoped != NULL && !may_be_scoped_to(conversations, "user_id") &&
+    const char *rule;
+    const struct draft *limited = find_limited(build, &rule);
+    if (limited != NULL && !may_be_scoped_to(conversations, "user_id") &&
         !build->config->chat.shared_conversations)
         report_key(conversations, KEY_CHAT_CONVERSATIONS,
-                   "a policy-row-scope limits table %s, but colleagues could read each other's "
+                   "%s limits table %s, but colleagues could read each other's "
                    "stored answers; set policy-row-scope = 'COLUMN = {user_id}' here, or "
                    "chat { shared-conversations = true }",
-                   draft_place(row_scoped));
+                   rule, draft_place(limited));
     else if (tenant_scoped != NULL && !keeps_tenants_apart(conversations) &&
              !lacks_tenant_key(conversations)) /* check_tenant_keys() reports that */
         report_key(conversations, KEY_CHAT_CONVERSATIONS,

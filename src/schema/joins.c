@@ -2,6 +2,7 @@
  */
 #include "schema/steps.h"
 
+#include "schema/columns.h"
 #include "schema/names.h"
 
 static const struct db_column *db_column_of(struct draft_column column)
@@ -43,13 +44,44 @@ static void check_types(const char *where, struct draft_column from, struct draf
                   column_type(a), path_of(to), column_type(b));
 }
 
-static void add_join(struct draft_column child, struct draft_column parent)
+/* One side of a join as a key, whose count is 0 without memory. */
+static struct db_key note_side(const struct draft_column *columns, size_t count)
 {
-    struct draft_join *join = build_array(child.draft->source->build, 1, sizeof *join);
+    struct draft *draft = columns[0].draft;
+    struct build *build = draft->source->build;
+    if (draft->joined == NULL)
+        draft->joined = build_array(build, draft->table.db->column_count, sizeof *draft->joined);
+    size_t *indexes = build_array(build, count, sizeof *indexes);
+    if (draft->joined == NULL || indexes == NULL)
+        return (struct db_key){ 0 };
+    for (size_t i = 0; i < count; i++) {
+        indexes[i] = columns[i].index;
+        draft->joined[indexes[i]] = true;
+    }
+    return (struct db_key){ indexes, count };
+}
+
+static void add_direction(struct draft *child, struct draft_join direction)
+{
+    struct draft_join *join = build_array(child->source->build, 1, sizeof *join);
     if (join == NULL)
         return;
-    *join = (struct draft_join){ child.draft->joins, child.index, parent };
-    child.draft->joins = join;
+    *join = direction;
+    join->next = child->joins;
+    child->joins = join;
+}
+
+static void add_join(const struct draft_column *from, const struct draft_column *to, size_t count,
+                     enum cardinality cardinality)
+{
+    struct db_key from_key = note_side(from, count), to_key = note_side(to, count);
+    if (from_key.count == 0 || to_key.count == 0)
+        return;
+    if (cardinality == MANY_TO_ONE || cardinality == ONE_TO_ONE)
+        add_direction(from->draft, (struct draft_join){ NULL, from_key, to_key, to->draft, false });
+    if (cardinality == ONE_TO_MANY || cardinality == ONE_TO_ONE)
+        add_direction(to->draft, (struct draft_join){ NULL, to_key, from_key, from->draft,
+                                                      cardinality == ONE_TO_ONE });
 }
 
 /* Resolves one side of a join section into `columns`. Reports and returns false if it cannot. */
@@ -92,10 +124,7 @@ static void resolve_section(const struct source *source, const struct config_joi
     }
     for (size_t i = 0; i < count; i++)
         check_types(join->origin, from[i], to[i]);
-    if (count == 1 && (join->cardinality == MANY_TO_ONE || join->cardinality == ONE_TO_ONE))
-        add_join(*from, *to);
-    if (count == 1 && (join->cardinality == ONE_TO_MANY || join->cardinality == ONE_TO_ONE))
-        add_join(*to, *from);
+    add_join(from, to, count, join->cardinality);
 }
 
 static void resolve_column_key(struct draft_column child)
@@ -115,7 +144,7 @@ static void resolve_column_key(struct draft_column child)
         return;
     }
     check_types(where, child, parent);
-    add_join(child, parent);
+    add_join(&child, &parent, 1, MANY_TO_ONE);
 }
 
 void joins_resolve(struct source *source)
@@ -130,14 +159,6 @@ void joins_resolve(struct source *source)
 static bool key_is(struct db_key key, size_t column)
 {
     return key.count == 1 && key.columns[0] == column;
-}
-
-static bool key_includes(struct db_key key, size_t column)
-{
-    for (size_t i = 0; i < key.count; i++)
-        if (key.columns[i] == column)
-            return true;
-    return false;
 }
 
 static bool is_unique(struct draft_column column)
@@ -178,8 +199,8 @@ static void gather(struct targets *targets, const struct draft *draft, size_t co
             targets->composite = key;
     }
     for (const struct draft_join *join = draft->joins; join != NULL; join = join->next)
-        if (join->column == column)
-            consider(targets, join->parent);
+        if (key_is(join->key, column))
+            consider(targets, (struct draft_column){ join->parent, join->parent_key.columns[0] });
 }
 
 static const char *describe_composite(const struct draft *draft, const struct db_foreign_key *key)

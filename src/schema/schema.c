@@ -35,7 +35,8 @@ static bool read_sources(struct build *build, const struct db_catalog *const *ca
         values_check(&build->sources[i]);
         rules_apply(&build->sources[i]);
         if (catalogs[i] != NULL) {
-            history_mark_targets(&build->sources[i]);
+            trail_keys_mark_targets(&build->sources[i]);
+            references_index(&build->sources[i]);
             joins_resolve(&build->sources[i]);
         }
     }
@@ -63,10 +64,20 @@ static void read_tables(struct build *build)
         common_keys_read(build->named[i]);
         connectors_read(build->named[i]);
         scope_read(build->named[i]);
+        policy_read(build->named[i]);
+        populate_read(build->named[i]);
+        validation_keys_read(build->named[i]);
+        media_keys_read(build->named[i]);
+        plan_keys_read(build->named[i]);
+        encryption_read(build->named[i]);
+        trail_keys_read(build->named[i]);
+        references_read(build->named[i]);
         tool_names_assign(build->named[i]);
     }
     scope_check_chains(build);
     chat_pair_read(build);
+    chat_rules_check(build);
+    encryption_check_chat(build);
     isolation_check(build);
     tool_names_check(build);
 }

@@ -13,6 +13,7 @@ enum connector_kind { CONNECTOR_EXPLORE = 1, CONNECTOR_MEDIA = 2, CONNECTOR_PLAN
 
 /* The last three are also the operations of plan, history and emit-events. */
 enum action { ACTION_READ = 1, ACTION_INSERT = 2, ACTION_UPDATE = 4, ACTION_DELETE = 8 };
+#define ACTION_WRITES ((unsigned)(ACTION_INSERT | ACTION_UPDATE | ACTION_DELETE))
 
 enum mask { MASK_REDACT, MASK_LAST4, MASK_EMAIL };
 
@@ -124,7 +125,7 @@ struct table {
     struct media media;               /* with CONNECTOR_MEDIA */
 
     /* These are filled only for tables that can be written: the chat pair, and those with plan. */
-    unsigned plan_actions;
+    unsigned plan_actions;              /* those listed that policy allows */
     const struct reference *references; /* tenant_via among them */
     size_t reference_count;
     struct strings cascades; /* titles of the tables that a delete can reach, however indirectly */

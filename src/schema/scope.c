@@ -2,6 +2,7 @@
 #include "schema/steps.h"
 
 #include "base/buf.h"
+#include "schema/columns.h"
 #include "schema/names.h"
 
 #include <string.h>
@@ -46,8 +47,7 @@ static const struct column *claim_column(struct draft *draft, enum metadata_key 
     const struct column *column = column_named(draft, key, name);
     if (column == NULL)
         return NULL;
-    enum db_type type = column->db->type;
-    if (type != DB_TEXT && type != DB_INTEGER && type != DB_UUID)
+    if (!column_holds_claims(column->db))
         report_key(draft, key,
                    "column \"%s\" is %s, which a claim cannot be compared with; use a text, "
                    "integer or UUID column",

@@ -11,18 +11,29 @@ void values_check(const struct source *source);
 void rules_apply(struct source *source);
 
 /* For each connection that has a catalog */
-void history_mark_targets(struct source *source);
+void trail_keys_mark_targets(struct source *source);
+void references_index(struct source *source);
 void joins_resolve(struct source *source);
 
 /* For each table that metadata names */
 void common_keys_read(struct draft *draft);
 void connectors_read(struct draft *draft);
 void scope_read(struct draft *draft);
+void policy_read(struct draft *draft);
+void populate_read(struct draft *draft);
+void validation_keys_read(struct draft *draft);
+void media_keys_read(struct draft *draft);
+void plan_keys_read(struct draft *draft);
+void encryption_read(struct draft *draft);
+void trail_keys_read(struct draft *draft);
+void references_read(struct draft *draft);
 void tool_names_assign(struct draft *draft);
 
 /* Once, over all of those tables */
 void scope_check_chains(struct build *build);
 void chat_pair_read(struct build *build);
+void chat_rules_check(const struct build *build);
+void encryption_check_chat(const struct build *build);
 void isolation_check(struct build *build);
 void tool_names_check(struct build *build);
 
@@ -32,7 +43,13 @@ void tool_names_check(struct build *build);
 void connectors_check_tokens(const struct source *source, const struct rule *rule,
                              struct strings tokens);
 
-/* Reports a table that `key` puts to use though it is hidden or a history target. */
+/* Each reports a value that is wrong on any column. */
+void encryption_check_key_ref(const struct source *source, const struct rule *rule,
+                              const char *name);
+void validation_keys_check_value(const struct source *source, const struct rule *rule,
+                                 enum metadata_key key, const char *value);
+
+/* Reports a table that `key` puts to use though it is hidden or receives history or events. */
 void common_keys_require_published(const struct draft *draft, enum metadata_key key);
 
 /* Splits `column = {claim}`. False if the text has another form. */

@@ -2,24 +2,9 @@
  * wildcard does not repeat the message, and a later rule does not hide the mistake. */
 #include "schema/steps.h"
 
+#include "schema/words.h"
+
 #include <string.h>
-
-static void check_opt_in(const struct source *source, const struct rule *rule,
-                         enum metadata_key key, const char *value)
-{
-    if (strcmp(value, "enabled") != 0)
-        report_at(source, rule->origin,
-                  "%s: \"%s\" is not a value of this key; write enabled, or remove the key",
-                  metadata_key_name(key), value);
-}
-
-static void check_visibility(const struct source *source, const struct rule *rule,
-                             const char *value)
-{
-    if (strcmp(value, "hidden") != 0 && strcmp(value, "visible") != 0)
-        report_at(source, rule->origin,
-                  "visibility: \"%s\" is not a value of this key; write hidden or visible", value);
-}
 
 static void check_row_scope(const struct source *source, const struct rule *rule, const char *value)
 {
@@ -41,13 +26,15 @@ static void check_setting(const struct source *source, const struct rule *rule,
 {
     const char *value = setting->values.items[0];
     switch (setting->key) {
-    case KEY_CHAT_CONVERSATIONS:
-    case KEY_CHAT_MESSAGES:
-    case KEY_TENANT_SHARED:
-        check_opt_in(source, rule, setting->key, value);
+    case KEY_KEY_REF:
+        encryption_check_key_ref(source, rule, value);
         break;
-    case KEY_VISIBILITY:
-        check_visibility(source, rule, value);
+    case KEY_MIN:
+    case KEY_MAX:
+    case KEY_MIN_LENGTH:
+    case KEY_MAX_LENGTH:
+    case KEY_PATTERN:
+        validation_keys_check_value(source, rule, setting->key, value);
         break;
     case KEY_CHAT_CONNECTOR:
         connectors_check_tokens(source, rule, setting->values);
@@ -56,6 +43,7 @@ static void check_setting(const struct source *source, const struct rule *rule,
         check_row_scope(source, rule, value);
         break;
     default:
+        words_check(source, rule, setting);
         break;
     }
 }

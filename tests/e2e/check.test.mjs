@@ -203,10 +203,10 @@ cases('connectors', {
     rules: ['keyless', 'recent', 'messages'].map((name) => `dbo.${name} {chat-connector: explore}`),
   },
   'unknown and unsupported tokens': {
-    rules: ['dbo.orders { chat-connector: explor,media,plan,query }'],
+    rules: ['dbo.orders { chat-connector: explor,query }'],
     errors: [
       /unknown connector "explor"; did you mean "explore"\?/,
-      ...['media', 'plan', 'query'].map((token) => RegExp(`"${token}" is not supported by this`)),
+      /"query" is not supported by this/,
     ],
   },
   'a hidden table': {

@@ -226,7 +226,7 @@ static void builds_a_thousand_tables_in_little_memory(void **state)
         add_rule(f, name, NULL, KEY_CHAT_CONNECTOR, "explore");
     }
     add_rule(f, "*", "column_7", KEY_VISIBILITY, "hidden");
-    struct arena *small = arena_new(2 * MIB);
+    struct arena *small = arena_new(4 * MIB);
     struct problems problems;
     const struct schema *schema = build_in(f, small, &problems);
     assert_non_null(schema);
