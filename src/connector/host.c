@@ -244,6 +244,7 @@ static const char *read_rows(struct tablechat_call *call, const char *table, con
                                       .config = call->config,
                                       .access = call->access,
                                       .tool = &tool,
+                                      .room = SIZE_MAX, /* the model reads only the answer */
                                       .err = &((struct hosted_call *)call)->refusal };
     const char *result = NULL;
     if (begin_request(&request, table, query, &tool.table) &&
@@ -301,6 +302,11 @@ static bool answer(struct tablechat_call *call, const char *result, const char *
         return begin_failure(call) &&
                fail(call->err, ERROR_TOO_LARGE,
                     "The result is over the cap of %d characters. Ask for less.", cap);
+    if (strlen(result) > call->room)
+        return begin_failure(call) &&
+               fail(call->err, ERROR_TOO_LARGE,
+                    "The result does not fit, because your context is full. Answer from what you "
+                    "have, and say that it is partial.");
     call->result = arena_strdup(call->arena, result);
     call->summary = arena_strdup(call->arena, summary);
     return (call->result != NULL && call->summary != NULL) ||

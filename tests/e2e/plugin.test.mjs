@@ -265,6 +265,12 @@ test('only a rejection reaches the model verbatim; other failures go to the log'
   await site.logged({ event: 'tool', detail: 'plugin mine: cancelled' });
 });
 
+test('an answer must fit in what is left of the context', async (t) => {
+  const site = await start(t, probe, { config: { model: { 'context-tokens': 8000, 'max-tokens': 1000 } } });
+  assert.equal((await site.call(site.as('ann'), 'probe', { answer: 'x'.repeat(2000) })).isError, false);
+  assert.match(await errorOf(site, 'ann', 'probe', { answer: 'x'.repeat(15000) }), /context is full/);
+});
+
 for (const mode of MODES) {
   test(`a name collision fails at load under ${mode}`, async (t) => {
     const site = await start(t, await buildProbe({ TOOL: 'explore_orders' }), { mode });
