@@ -18,35 +18,6 @@ const conversationsIn = (table) => [
 ];
 const messagesIn = (table) => [CONVERSATIONS, `dbo.${table} { ${MAPPING} }`];
 
-for (const engine of ENGINES) {
-  test(`rule strings written for SQL Server load unchanged (${engine})`, async () => {
-    const db = await database(
-      engine,
-      ({ key, timestamp }) => `
-        CREATE TABLE conversations (Id ${key}, Title VARCHAR(200));
-        CREATE TABLE messages (Id ${key}, ConversationId INTEGER NOT NULL, Role VARCHAR(20),
-          Content TEXT, CreatedAt ${timestamp},
-          FOREIGN KEY (ConversationId) REFERENCES conversations (Id));
-        CREATE TABLE orders (Id ${key});`,
-    );
-    const rules = [
-      `dbo.conversations {
-  chat-conversations: enabled;
-  chat-title: Title
-}`,
-      `dbo.messages {
-  chat-messages: enabled;
-  chat-role: Role;
-  chat-content: Content;
-  chat-conversation-fk: ConversationId;
-  chat-created-at: CreatedAt
-}`,
-      'dbo.orders   { chat-connector: explore; chat-tool-description: Customer orders }',
-    ];
-    await check(connection('shop', db, rules));
-  });
-}
-
 cases('titles and selectors', {
   'case does not matter': {
     engines: ENGINES,

@@ -95,13 +95,13 @@ export async function check(connections, errors = [], warnings = []) {
  * Defines a test for each case, on SQLite unless it lists `engines`. Its `rules` follow those of
  * the chat `pair`; `sections` go into the connection, and `top` outside it.
  */
-export function cases(topic, table) {
+export function cases(topic, table, databaseOn = shop) {
   describe(topic, () => {
     for (const [name, { engines = ['sqlite'], pair = PAIR, ...given }] of Object.entries(table)) {
       for (const engine of engines) {
         test(`${name} (${engine})`, async () => {
           const rules = [...pair, ...(given.rules ?? [])];
-          const text = connection('shop', await shop(engine), rules, given.sections);
+          const text = connection('shop', await databaseOn(engine), rules, given.sections);
           await check(text + (given.top ?? ''), given.errors, given.warnings);
         });
       }

@@ -1,6 +1,7 @@
 #include "config_fixture.h"
 
 #include <stdlib.h>
+#include <string.h>
 
 #define IN_AUTH(text) SHOP "auth { mode = remote-user " text " }"
 
@@ -103,6 +104,10 @@ static void refuses_bad_values(void **state)
         { IN_AUTH("tenant-variable = REDIRECT_URL"), "the client controls" },
         { IN_AUTH("roles-variable = REDIRECT_REDIRECT_HTTP_ROLES"), "the client controls" },
         { IN_AUTH("roles-variable = $ROLES"), "bare name" },
+        { AUTH SHOP "key pii {}", "key \"pii\": secret is required" },
+        { AUTH SHOP "key pii { secret = 'c2hvcnQ=' }", "32 bytes in base64; make one with" },
+        { AUTH SHOP "key pii { secret = 'not base64' }", "32 bytes in base64" },
+        { AUTH SHOP "plugin weather {}", "plugin \"weather\": path is required" },
         { IN_SHOP("dialect = oracle"), "sqlserver or generic" },
         { IN_SHOP("join j { from = a.x }"), "join \"j\": to is required" },
         { IN_SHOP("join j { from = a.x to = x }"), "with its table" },
@@ -118,6 +123,21 @@ static void leaves_out_a_broken_join(void **state)
         load_text(IN_SHOP("join j { from = a.x } join k { from = a.x to = b.x }"));
     assert_int_equal(config->connections[0].join_count, 1);
     assert_string_equal(config->connections[0].joins[0].name, "k");
+}
+
+static void reads_keys_and_plugins(void **state)
+{
+    (void)state;
+    write_text("pii.key", "MDEyMzQ1Njc4OWFiY2RlZjAxMjM0NTY3ODlhYmNkZWY=\n");
+    const struct config *config =
+        load_text(AUTH SHOP "key pii { secret-file = pii.key } key weak { secret = hunter22 }\n"
+                            "plugin broken {} plugin weather { path = weather.so }");
+    assert_int_equal(fixture.problems.errors, 2);
+    assert_null(strstr(fixture.messages, "hunter22"));
+    assert_memory_equal(config->keys[0].secret, "0123456789abcdef0123456789abcdef", 32);
+    assert_int_equal(config->plugin_count, 1);
+    assert_string_equal(config->plugins[0].name, "weather");
+    assert_string_equal(config->plugins[0].path, fixture_path("weather.so"));
 }
 
 static void finds_the_api_key(void **state)
@@ -153,9 +173,10 @@ static void locates_the_file(void **state)
 int main(void)
 {
     const struct CMUnitTest tests[] = {
-        CONFIG_TEST(has_defaults),       CONFIG_TEST(stores_values_in_normal_form),
-        CONFIG_TEST(refuses_bad_values), CONFIG_TEST(leaves_out_a_broken_join),
-        CONFIG_TEST(finds_the_api_key),  CONFIG_TEST(locates_the_file),
+        CONFIG_TEST(has_defaults),           CONFIG_TEST(stores_values_in_normal_form),
+        CONFIG_TEST(refuses_bad_values),     CONFIG_TEST(leaves_out_a_broken_join),
+        CONFIG_TEST(reads_keys_and_plugins), CONFIG_TEST(finds_the_api_key),
+        CONFIG_TEST(locates_the_file),
     };
     return cmocka_run_group_tests(tests, NULL, NULL);
 }

@@ -161,6 +161,69 @@ static void holds_only_named_tables_with_their_last_settings(void **state)
     assert_string_equal(orders->columns[2].description, "With tax");
 }
 
+/* Adds a table whose parent_id has a foreign key to an earlier one, or to itself. */
+static size_t add_child(struct fixture *f, const char *name, size_t parent, bool cascades)
+{
+    static const size_t second_column[] = { 1 };
+    size_t index = f->catalog.table_count;
+    struct db_foreign_key *key = arena_alloc(f->arena, sizeof *key);
+    *key = (struct db_foreign_key){
+        NULL, { second_column, 1 }, &f->tables[parent], { first_column, 1 }, cascades
+    };
+    add_table(f, name, NAMES("id", "parent_id", "note"));
+    f->tables[index].foreign_keys = key;
+    f->tables[index].foreign_key_count = 1;
+    return index;
+}
+
+static void allow_writes(struct fixture *f, const char *name)
+{
+    add_rule(f, name, NULL, KEY_CHAT_CONNECTOR, "plan");
+    add_rule(f, name, NULL, KEY_CHAT_PLAN_OPERATIONS, "insert,delete");
+}
+
+static void follows_cascades_through_unnamed_tables(void **state)
+{
+    struct fixture *f = *state;
+    size_t folders = add_child(f, "folders", f->catalog.table_count, true);
+    size_t files = add_child(f, "files", folders, true);
+    add_child(f, "pages", files, true);
+    add_child(f, "out_of_reach", add_child(f, "locks", folders, false), true);
+    allow_writes(f, "f*");
+    const struct schema *schema = build(f);
+
+    struct strings reached = schema->tables[2]->cascades;
+    assert_int_equal(reached.count, 3);
+    assert_string_equal(reached.items[0], "folders");
+    assert_string_equal(reached.items[1], "files");
+    assert_string_equal(reached.items[2], "pages");
+    assert_int_equal(schema->tables[3]->cascades.count, 1);
+}
+
+static void lists_each_reference_to_a_named_table_once(void **state)
+{
+    struct fixture *f = *state;
+    size_t unnamed = add_child(f, "unnamed", 0, false);
+    add_child(f, "b", add_child(f, "a", unnamed, false), false);
+    allow_writes(f, "a");
+    allow_writes(f, "b");
+    add_rule(f, "b", "parent_id", KEY_JOIN, "a.id");
+    const struct config_join joins[] = {
+        { "j", "j", { NAMES("b.id", "b.note"), 2 }, { NAMES("a.id", "a.note"), 2 }, ONE_TO_ONE },
+        { "k", "k", { NAMES("a.note"), 1 }, { NAMES("b.note"), 1 }, MANY_TO_MANY },
+    };
+    f->connection.joins = joins;
+    f->connection.join_count = COUNT_OF(joins);
+    const struct schema *schema = build(f);
+
+    const struct table *a = schema->tables[2], *b = schema->tables[3];
+    assert_int_equal(a->reference_count, 0);
+    assert_int_equal(b->reference_count, 2);
+    assert_ptr_equal(b->references[0].parent, a);
+    assert_int_equal(b->references[1].key.count, 2);
+    assert_int_equal(b->references[1].parent_key.columns[1], 2);
+}
+
 static void keeps_names_readable(void **state)
 {
     const struct table *table =
@@ -241,6 +304,16 @@ static void fails_cleanly_wherever_memory_ends(void **state)
     add_rule(f, "chats", NULL, KEY_POLICY_ROW_SCOPE, "owner = {user_id}");
     add_rule(f, "lines", NULL, KEY_TENANT_VIA, "chat_id");
     expose(f, "a b", NAMES("x y", "x_y", "数量"));
+    static const struct config_key key = { .name = "pii" };
+    f->config.keys = &key;
+    f->config.key_count = 1;
+    add_child(f, "drafts", 0, true);
+    add_table(f, "outbox", NAMES("id", "aggregate", "op", "payload", "tenant", "created_at"));
+    f->connection.outbox_table = "outbox";
+    add_rule(f, "chats", NULL, KEY_EMIT_EVENTS, "insert");
+    add_rule(f, "lines", "body", KEY_ENCRYPT, "aes-256-gcm");
+    add_rule(f, "lines", "body", KEY_KEY_REF, "pii");
+    add_rule(f, "lines", "role", KEY_PATTERN, "s");
     bool built = false;
     for (size_t limit = 0; !built; limit++) {
         struct arena *small = arena_new(limit);
@@ -250,6 +323,11 @@ static void fails_cleanly_wherever_memory_ends(void **state)
         if (built) {
             assert_non_null(schema->chat.messages->tenant_via);
             assert_non_null(schema->chat.conversations->row_scope.column);
+            assert_non_null(schema->chat.conversations->outbox.columns[OUTBOX_PAYLOAD]);
+            assert_int_equal(schema->chat.conversations->cascades.count, 1);
+            assert_int_equal(schema->chat.messages->reference_count, 1);
+            assert_ptr_equal(schema->chat.content->encryption->key, &key);
+            assert_non_null(schema->chat.role->validation);
         } else {
             assert_non_null(strstr(problems.first->text, "out of memory"));
         }
@@ -264,6 +342,8 @@ int main(void)
     const struct CMUnitTest tests[] = {
         TEST(describes_the_chat_pair_and_its_scope),
         TEST(holds_only_named_tables_with_their_last_settings),
+        TEST(follows_cascades_through_unnamed_tables),
+        TEST(lists_each_reference_to_a_named_table_once),
         TEST(keeps_names_readable),
         TEST(separates_tables_that_lose_letters),
         TEST(separates_columns_whatever_their_order),
