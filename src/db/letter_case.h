@@ -10,7 +10,7 @@
 /* False if the system lacks a UTF-8 locale, and so knows the case of ASCII letters only. */
 bool db_case_is_known(void);
 
-/* Puts this thread in that locale, if there is one. Returns its own, for uselocale() to put back. */
+/* Enters that locale, if there is one. Returns the previous, for uselocale() to put back. */
 locale_t db_enter_utf8(void);
 
 /* Whether `text` holds `part`, ignoring case. Bytes that are not UTF-8 match nothing. */
