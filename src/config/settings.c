@@ -51,14 +51,38 @@ const struct setting settings[] = {
     [KEY_CHAT_CONNECTOR] = { "chat-connector", METADATA(IN_TABLE), .is_list = true },
     [KEY_CHAT_TOOL_DESCRIPTION] = { "chat-tool-description", METADATA(IN_TABLE), .is_prose = true },
     [KEY_CHAT_NAME] = { "chat-name", METADATA(IN_TABLE) },
+    [KEY_CHAT_MEDIA_COLUMN] = { "chat-media-column", METADATA(IN_TABLE) },
+    [KEY_CHAT_MEDIA_CAPTION] = { "chat-media-caption", METADATA(IN_TABLE) },
+    [KEY_CHAT_MEDIA_VISION] = { "chat-media-vision", METADATA(IN_TABLE) },
+    [KEY_CHAT_PLAN_OPERATIONS] = { "chat-plan-operations", METADATA(IN_TABLE), .is_list = true },
     [KEY_TENANT_FILTER] = { "tenant-filter", METADATA(IN_TABLE) },
     [KEY_TENANT_VIA] = { "tenant-via", METADATA(IN_TABLE) },
     [KEY_TENANT_SHARED] = { "tenant-shared", METADATA(IN_TABLE) },
     [KEY_POLICY_ROW_SCOPE] = { "policy-row-scope", METADATA(IN_TABLE) },
     [KEY_POLICY_ROW_SCOPE_EXEMPT_ROLES] = { "policy-row-scope-exempt-roles", METADATA(IN_TABLE),
                                             .is_list = true },
+    [KEY_POLICY_ACTIONS] = { "policy-actions", METADATA(IN_TABLE), .is_list = true },
+    [KEY_POLICY_READ_DENY] = { "policy-read-deny", METADATA(IN_TABLE), .is_list = true },
+    [KEY_POLICY_READ_DENY_EXEMPT_ROLES] = { "policy-read-deny-exempt-roles", METADATA(IN_TABLE),
+                                            .is_list = true },
+    [KEY_POLICY_WRITE_DENY] = { "policy-write-deny", METADATA(IN_TABLE), .is_list = true },
+    [KEY_SOFT_DELETE] = { "soft-delete", METADATA(IN_TABLE) },
+    [KEY_HISTORY] = { "history", METADATA(IN_TABLE), .is_list = true },
+    [KEY_HISTORY_COLUMNS] = { "history-columns", METADATA(IN_TABLE), .is_list = true },
+    [KEY_EMIT_EVENTS] = { "emit-events", METADATA(IN_TABLE), .is_list = true },
     [KEY_HISTORY_TABLE] = { "history-table", METADATA(IN_TABLE) },
     [KEY_JOIN] = { "join", METADATA(IN_COLUMN) },
+    [KEY_ENCRYPT] = { "encrypt", METADATA(IN_COLUMN) },
+    [KEY_KEY_REF] = { "key-ref", METADATA(IN_COLUMN) },
+    [KEY_MASK] = { "mask", METADATA(IN_COLUMN) },
+    [KEY_UNMASK_ROLE] = { "unmask-role", METADATA(IN_COLUMN) },
+    [KEY_POPULATE] = { "populate", METADATA(IN_COLUMN) },
+    [KEY_REQUIRED] = { "required", METADATA(IN_COLUMN) },
+    [KEY_MIN] = { "min", METADATA(IN_COLUMN) },
+    [KEY_MAX] = { "max", METADATA(IN_COLUMN) },
+    [KEY_MIN_LENGTH] = { "min-length", METADATA(IN_COLUMN) },
+    [KEY_MAX_LENGTH] = { "max-length", METADATA(IN_COLUMN) },
+    [KEY_PATTERN] = { "pattern", METADATA(IN_COLUMN) },
 
     [KEY_COUNT] = { "include", .places = ~0U, .kind = SETTING_INCLUDE },
 
@@ -131,7 +155,8 @@ const struct setting settings[] = {
 
     { "key", TOP(keys), TITLED(IN_KEY), ITEMS(config_key, config, key_count) },
     { "secret", KEY(secret_text), .kind = SETTING_SECRET,
-      .required = "secret-file = \"pii.key\", for a file that holds the output of tablechat keygen" },
+      .required =
+          "secret-file = \"pii.key\", for a file that holds the output of tablechat keygen" },
 
     { "plugin", TOP(plugins), TITLED(IN_PLUGIN), ITEMS(config_plugin, config, plugin_count) },
     { "path", PLUGIN(path), .kind = SETTING_PATH, .required = "path = \"weather.so\"" },
@@ -177,6 +202,13 @@ static const char *nearest_name(struct arena *arena, enum place place, const cha
             text_nearest_offer(&nearest, file_form);
     }
     return nearest.best;
+}
+
+const struct setting *setting_meant(struct arena *arena, enum place place, const char *name)
+{
+    bool is_known = unsupported_name(place, name) || setting_find(~0U, name) != NULL;
+    const char *nearest = is_known ? NULL : nearest_name(arena, place, name);
+    return nearest != NULL ? setting_find(place, nearest) : NULL;
 }
 
 static const char *explain_misplaced(struct arena *arena, const struct setting *setting)

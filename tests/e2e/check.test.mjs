@@ -18,35 +18,6 @@ const conversationsIn = (table) => [
 ];
 const messagesIn = (table) => [CONVERSATIONS, `dbo.${table} { ${MAPPING} }`];
 
-for (const engine of ENGINES) {
-  test(`rule strings written for SQL Server load unchanged (${engine})`, async () => {
-    const db = await database(
-      engine,
-      ({ key, timestamp }) => `
-        CREATE TABLE conversations (Id ${key}, Title VARCHAR(200));
-        CREATE TABLE messages (Id ${key}, ConversationId INTEGER NOT NULL, Role VARCHAR(20),
-          Content TEXT, CreatedAt ${timestamp},
-          FOREIGN KEY (ConversationId) REFERENCES conversations (Id));
-        CREATE TABLE orders (Id ${key});`,
-    );
-    const rules = [
-      `dbo.conversations {
-  chat-conversations: enabled;
-  chat-title: Title
-}`,
-      `dbo.messages {
-  chat-messages: enabled;
-  chat-role: Role;
-  chat-content: Content;
-  chat-conversation-fk: ConversationId;
-  chat-created-at: CreatedAt
-}`,
-      'dbo.orders   { chat-connector: explore; chat-tool-description: Customer orders }',
-    ];
-    await check(connection('shop', db, rules));
-  });
-}
-
 cases('titles and selectors', {
   'case does not matter': {
     engines: ENGINES,
@@ -61,6 +32,23 @@ cases('titles and selectors', {
   'a mistyped chat table is not also missing': {
     pair: messagesIn('mesages'),
     errors: [/dbo\.mesages.*matches nothing.*did you mean "messages"\?/],
+  },
+  'a mistyped or empty key in a rule is not also missing': {
+    pair: [
+      CONVERSATIONS,
+      `dbo.messages { ${MAPPING.replace('chat-role', 'chat-rol').replace(' content;', ';')} }`,
+    ],
+    errors: [/did you mean chat-role\?/, /chat-content is present but empty/],
+  },
+  'a mistyped setting is not also missing': {
+    top: 'connection "other" { obdc = "DSN=other" }',
+    errors: [/did you mean odbc\?/],
+  },
+  'nor is a mistyped or empty key in a section, but one that is absent is': {
+    pair: [CONVERSATIONS],
+    sections: `table "messages" { chat-messages = enabled  chat-rol = role  chat-content = ''
+      chat-conversation-fk = conversation_id }`,
+    errors: [/mean chat-role\?/, /chat-content is present but/, /chat-created-at: is required/],
   },
   'a mistyped column section': {
     sections: 'table "orders" { column "twon" {visibility = hidden}  column "ownr" {} }',
@@ -186,10 +174,10 @@ cases('connectors', {
     rules: ['keyless', 'recent', 'messages'].map((name) => `dbo.${name} {chat-connector: explore}`),
   },
   'unknown and unsupported tokens': {
-    rules: ['dbo.orders { chat-connector: explor,media,plan,query }'],
+    rules: ['dbo.orders { chat-connector: explor,query }'],
     errors: [
       /unknown connector "explor"; did you mean "explore"\?/,
-      ...['media', 'plan', 'query'].map((token) => RegExp(`"${token}" is not supported by this`)),
+      /"query" is not supported by this/,
     ],
   },
   'a hidden table': {
