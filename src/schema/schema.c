@@ -90,7 +90,8 @@ static const struct schema *publish(struct build *build)
         return NULL;
     for (size_t i = 0; i < build->named_count; i++)
         tables[i] = &build->named[i]->table;
-    *schema = (struct schema){ tables, build->named_count, build->chat };
+    *schema =
+        (struct schema){ .tables = tables, .table_count = build->named_count, .chat = build->chat };
     return schema;
 }
 
