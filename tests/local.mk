@@ -7,6 +7,9 @@ include tests/unit/data.mk
 include tests/unit/llm.mk
 endif
 
+check_PROGRAMS += tests/support/gate-driver
+tests_support_gate_driver_SOURCES = tests/support/gate-driver.c
+
 # `make check ONLY='word ...'` runs only the test files whose path holds one of the words.
 check-local: $(check_PROGRAMS) $(bin_PROGRAMS) $(pkglibexec_PROGRAMS)
 	@TABLECHAT_BUILD='$(abs_top_builddir)' node '$(top_srcdir)/tests/run.mjs' $(ONLY)

@@ -81,8 +81,8 @@ bool query_check(const struct data_access *access, size_t connection, const char
            sql_gate(&view, text, arena, &query_out->statement, err);
 }
 
-static bool print_in_scope(const struct query *query, size_t row_cap, struct db_sql *sql,
-                           struct arena *arena, struct error *err)
+bool query_print(const struct query *query, size_t row_cap, struct db_sql *sql, struct arena *arena,
+                 struct error *err)
 {
     const struct sql_piece *piece;
     if (!sql_print_scoped(query->statement, row_cap + 1, arena, &piece, err))
@@ -161,7 +161,7 @@ bool query_run(const struct query *query, size_t row_cap, size_t byte_cap, struc
                                             .row_cap = row_cap,
                                             .byte_cap = byte_cap };
     struct db_answer answer;
-    return print_in_scope(query, row_cap, sql, arena, err) &&
+    return query_print(query, row_cap, sql, arena, err) &&
            db_run_query(source->pool, query->access->job, &fenced, arena, &answer, err) &&
            describe_result(query, &answer, arena, result_out, err);
 }

@@ -28,6 +28,10 @@ struct query {
 MUST_CHECK bool query_check(const struct data_access *access, size_t connection, const char *text,
                             struct arena *arena, struct query *query_out, struct error *err);
 
+/* Appends to `sql` the statement that query_run() sends. */
+MUST_CHECK bool query_print(const struct query *query, size_t row_cap, struct db_sql *sql,
+                            struct arena *arena, struct error *err);
+
 struct query_column {
     const char *name;
     enum db_type type; /* DB_NULL if unknown */

@@ -64,11 +64,16 @@ static bool add_dependents(struct dependents *dependents)
 
 static bool is_keyed(const struct sql_query *query, const struct sql_source *source)
 {
-    struct db_key key = source->table->db->primary_key;
-    for (size_t i = 0; i < key.count; i++)
-        if (!is_grouped_by(query, source, key.columns[i]))
+    const struct table *table = source->table;
+    struct db_key key = table->db->primary_key;
+    size_t grouped = 0;
+    for (size_t i = 0; i < key.count; i++) {
+        if (is_grouped_by(query, source, key.columns[i]))
+            grouped++;
+        else if (&table->columns[key.columns[i]] != table->tenant_column) /* the scope fixes it */
             return false;
-    return key.count > 0;
+    }
+    return grouped > 0;
 }
 
 static bool add_for_source(struct resolver *resolver, struct sql_query *query,

@@ -131,7 +131,11 @@ class Database {
 const sharedAddresses = JSON.parse(process.env.TABLECHAT_TEST_SERVERS ?? '{}');
 
 /** Creates an empty database, on a shared server unless `server` is one from `startServer()`. */
-export async function createDatabase(engine, server) {
+export async function createDatabase(
+  engine,
+  server,
+  name = `test_${randomBytes(6).toString('hex')}`,
+) {
   if (engine === 'sqlite') {
     const path = join(temporaryFolder('sqlite'), 'test.db');
     writeFileSync(path, '');
@@ -139,7 +143,6 @@ export async function createDatabase(engine, server) {
   }
   const address = await (server?.address ??
     (sharedAddresses[engine] ??= startServer(engine).then((started) => started.address)));
-  const name = `test_${randomBytes(6).toString('hex')}`;
   await clients[engine].execute(address, clients[engine].adminDatabase, `CREATE DATABASE ${name}`);
   return new Database(engine, address, name);
 }
