@@ -74,7 +74,8 @@ static void take_key_from_environment(struct loader *loader, const struct node *
 static void finish_model(struct loader *loader, const struct node *root, struct config_model *model)
 {
     const struct node *section = node_child(root, "model");
-    if (node_child(section, "api-key") == NULL && node_child(section, "api-key-file") == NULL)
+    if (strcmp(model->provider, "golden") != 0 && node_child(section, "api-key") == NULL &&
+        node_child(section, "api-key-file") == NULL)
         take_key_from_environment(loader, root, model);
     if (section != NULL && model->max_tokens >= model->context_tokens)
         loader_report(loader, section, section->line,
@@ -179,6 +180,7 @@ static bool load(struct loader *loader, const char *path, struct config *config)
         return false;
     bind_section(loader, &root, config);
     finish_model(loader, &root, &config->model);
+    config->sql.needs_approval = config->sql.approval == APPROVAL_REQUIRED;
     finish_keys(loader, &root);
     finish_plugins(&root, config);
     bool usable = finish_connections(loader, &root);

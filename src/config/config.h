@@ -53,11 +53,14 @@ struct config_chat {
     bool shared_conversations;
 };
 
+enum approval_mode { APPROVAL_NONE, APPROVAL_REQUIRED };
+
 struct config_sql {
     int timeout; /* seconds, for every statement */
     int row_cap;
     int export_row_cap;
-    bool needs_approval;
+    enum approval_mode approval;
+    bool needs_approval; /* approval is APPROVAL_REQUIRED */
 };
 
 enum cardinality { MANY_TO_ONE, ONE_TO_MANY, ONE_TO_ONE, MANY_TO_MANY };
@@ -67,6 +70,24 @@ struct config_join {
     const char *origin;      /* for messages, such as: join "order_customer" */
     struct strings from, to; /* [schema.]table.column, as many on each side */
     enum cardinality cardinality;
+};
+
+/* In these three, a required key is NULL or empty if a fault was reported. */
+struct config_metric {
+    const char *name;
+    const char *table;
+    const char *sql;
+    const char *description; /* or NULL */
+};
+
+struct config_synonym {
+    const char *term;
+    struct strings means;
+};
+
+struct config_golden {
+    const char *question;
+    const char *sql;
 };
 
 struct config_connection {
@@ -81,6 +102,12 @@ struct config_connection {
     size_t rule_count;
     const struct config_join *joins;
     size_t join_count;
+    const struct config_metric *metrics;
+    size_t metric_count;
+    const struct config_synonym *synonyms;
+    size_t synonym_count;
+    const struct config_golden *goldens;
+    size_t golden_count;
     struct strings functions; /* each a plain name, or schema.name */
     bool read_only_account;
 };

@@ -17,6 +17,9 @@
 #define CONNECTION(field)                                                                          \
     .places = IN_CONNECTION, .offset = offsetof(struct config_connection, field)
 #define JOIN(field) .places = IN_JOIN, .offset = offsetof(struct config_join, field)
+#define METRIC(field) .places = IN_METRIC, .offset = offsetof(struct config_metric, field)
+#define SYNONYM(field) .places = IN_SYNONYM, .offset = offsetof(struct config_synonym, field)
+#define GOLDEN(field) .places = IN_GOLDEN, .offset = offsetof(struct config_golden, field)
 #define KEY(field) .places = IN_KEY, .offset = offsetof(struct config_key, field)
 #define PLUGIN(field) .places = IN_PLUGIN, .offset = offsetof(struct config_plugin, field)
 
@@ -31,8 +34,9 @@
     .item_size = sizeof(struct type), .count_offset = offsetof(struct owner, count)
 
 static const char *const log_levels[] = { "debug", "info", "warning", "error", NULL };
-static const char *const providers[] = { "anthropic", NULL };
+static const char *const providers[] = { "anthropic", "golden", NULL };
 static const char *const auth_modes[] = { "remote-user", "none", NULL };
+static const char *const approvals[] = { "none", "required", NULL };
 static const char *const dialects[] = { "sqlite",    "postgresql", "mariadb", "mysql",
                                         "sqlserver", "generic",    NULL };
 static const char *const cardinalities[] = { "many-to-one", "one-to-many", "one-to-one",
@@ -48,6 +52,7 @@ const struct setting settings[] = {
     [KEY_CHAT_CONTENT] = { "chat-content", METADATA(IN_TABLE) },
     [KEY_CHAT_CONVERSATION_FK] = { "chat-conversation-fk", METADATA(IN_TABLE) },
     [KEY_CHAT_CREATED_AT] = { "chat-created-at", METADATA(IN_TABLE) },
+    [KEY_CHAT_ARTIFACTS] = { "chat-artifacts", METADATA(IN_TABLE) },
     [KEY_CHAT_CONNECTOR] = { "chat-connector", METADATA(IN_TABLE), .is_list = true },
     [KEY_CHAT_TOOL_DESCRIPTION] = { "chat-tool-description", METADATA(IN_TABLE), .is_prose = true },
     [KEY_CHAT_NAME] = { "chat-name", METADATA(IN_TABLE) },
@@ -130,6 +135,9 @@ const struct setting settings[] = {
     { "shared-conversations", CHAT(shared_conversations), .kind = SETTING_FLAG },
 
     { "sql", TOP(sql), SECTION(IN_SQL) },
+    { "approval", SQL(approval), ENUM(approvals), .fallback = "none" },
+    { "row-cap", SQL(row_cap), NUMBER(1000, 1, 100000) },
+    { "export-row-cap", SQL(export_row_cap), NUMBER(100000, 1, 10000000) },
     { "timeout", SQL(timeout), NUMBER(30, 1, 3600) },
 
     { "connection", TOP(connections), TITLED(IN_CONNECTION),
@@ -141,6 +149,8 @@ const struct setting settings[] = {
     { "history-table", CONNECTION(history_table) },
     { "outbox-table", CONNECTION(outbox_table) },
     { "pool-size", CONNECTION(pool_size), NUMBER(8, 1, 1000) },
+    { "functions", CONNECTION(functions), .is_list = true, .check = value_check_function },
+    { "read-only-account", CONNECTION(read_only_account), .kind = SETTING_FLAG },
     { "metadata", METADATA(IN_CONNECTION), .is_list = true, .is_prose = true },
     { "table", .places = IN_CONNECTION, TITLED(IN_TABLE) },
     { "column", .places = IN_TABLE, TITLED(IN_COLUMN) },
@@ -152,6 +162,20 @@ const struct setting settings[] = {
     { "to", JOIN(to), .is_list = true, .check = value_check_column,
       .required = "to = customers.id" },
     { "cardinality", JOIN(cardinality), ENUM(cardinalities), .fallback = "many-to-one" },
+
+    { "metric", CONNECTION(metrics), TITLED(IN_METRIC),
+      ITEMS(config_metric, config_connection, metric_count) },
+    { "table", METRIC(table), .required = "table = orders" },
+    { "sql", METRIC(sql), .is_prose = true, .required = "sql = 'SUM(orders.total)'" },
+    { "description", METRIC(description), .is_prose = true },
+
+    { "synonym", CONNECTION(synonyms), TITLED(IN_SYNONYM),
+      ITEMS(config_synonym, config_connection, synonym_count) },
+    { "means", SYNONYM(means), .is_list = true, .required = "means = {net_revenue}" },
+
+    { "golden", CONNECTION(goldens), TITLED(IN_GOLDEN),
+      ITEMS(config_golden, config_connection, golden_count) },
+    { "sql", GOLDEN(sql), .is_prose = true, .required = "sql = 'SELECT COUNT(*) FROM orders'" },
 
     { "key", TOP(keys), TITLED(IN_KEY), ITEMS(config_key, config, key_count) },
     { "secret", KEY(secret_text), .kind = SETTING_SECRET,

@@ -19,6 +19,9 @@ enum place {
     IN_JOIN = 1 << 9,
     IN_KEY = 1 << 10,
     IN_PLUGIN = 1 << 11,
+    IN_METRIC = 1 << 12,
+    IN_SYNONYM = 1 << 13,
+    IN_GOLDEN = 1 << 14,
 };
 
 /* Each kind with the type of the field that it fills. */

@@ -15,15 +15,12 @@ static const struct {
                "tenant-claim roles-claim login-url" },
     { IN_USER, "slack-id" },
     { IN_CHAT, "daily-turn-cap" },
-    { IN_SQL, "approval row-cap export-row-cap" },
-    { IN_CONNECTION, "metric synonym golden functions read-only-account" },
-    { IN_TABLE, "chat-artifacts" },
 };
 
 static const struct {
     const char *key, *words;
 } values[] = {
-    { "provider", "openai golden" },
+    { "provider", "openai" },
     { "mode", "jwt" },
 };
 

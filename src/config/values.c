@@ -99,6 +99,24 @@ const char *value_check_column(char *text)
     return NULL;
 }
 
+/* Where the plain identifier at `text` ends, or NULL if none starts there. */
+static const char *skip_identifier(const char *text)
+{
+    size_t size = strspn(text, "abcdefghijklmnopqrstuvwxyzABCDEFGHIJKLMNOPQRSTUVWXYZ_0123456789");
+    return size > 0 && (*text < '0' || *text > '9') ? text + size : NULL;
+}
+
+const char *value_check_function(char *text)
+{
+    const char *end = skip_identifier(text);
+    if (end != NULL && *end == '.')
+        end = skip_identifier(end + 1);
+    if (end == NULL || *end != '\0')
+        return "must list plain names of ASCII letters, digits and underscores, with no quotes or "
+               "parentheses, such as {soundex, reports.fiscal_year}";
+    return NULL;
+}
+
 bool variable_is_from_client(const char *name)
 {
     static const char *const prefixes[] = { "HTTP_", "HTTP-", "REQUEST_", "SCRIPT_", "ORIG_" };

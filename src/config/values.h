@@ -7,6 +7,7 @@
 #define ANTHROPIC_URL "https://api.anthropic.com"
 
 value_check value_check_column;
+value_check value_check_function;
 value_check value_check_header;
 value_check value_check_mount;
 value_check value_check_origin;

@@ -6,7 +6,7 @@ libtablechat_a_SOURCES += \
 	src/data/data.c src/data/data.h \
 	src/data/preview.c \
 	src/data/query.c src/data/query.h \
-	src/data/glossary.h \
+	src/data/glossary.c src/data/glossary.h \
 	src/data/review.h \
 	src/data/read.c src/data/read.h \
 	src/data/scope.c src/data/scope.h \

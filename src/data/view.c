@@ -9,7 +9,7 @@ static bool is_mapped(const struct chat_pair *chat, const struct column *column)
 {
     return column == chat->conversation_id || column == chat->title || column == chat->message_id ||
            column == chat->conversation_fk || column == chat->role || column == chat->content ||
-           column == chat->created_at;
+           column == chat->created_at || column == chat->artifacts;
 }
 
 bool view_allows(const struct table *table, enum action action)

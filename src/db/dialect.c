@@ -20,6 +20,17 @@ const char *db_dialect_name(const struct db_dialect *dialect)
     return dialect->name;
 }
 
+void db_dialect_quote(const struct db_dialect *dialect, const char *name, struct buf *out)
+{
+    buf_add_char(out, dialect->quote);
+    for (; *name != '\0'; name++) {
+        if (*name == dialect->quote)
+            buf_add_char(out, dialect->quote);
+        buf_add_char(out, *name);
+    }
+    buf_add_char(out, dialect->quote);
+}
+
 bool db_dialect_writes(const struct db_dialect *dialect)
 {
     return dialect->begin != NULL;

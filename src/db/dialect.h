@@ -2,6 +2,7 @@
 #ifndef DB_DIALECT_H
 #define DB_DIALECT_H
 
+#include "base/buf.h"
 #include "base/text.h"
 
 struct db_dialect;
@@ -10,6 +11,9 @@ struct db_dialect;
 const struct db_dialect *db_dialect_named(const char *name);
 
 const char *db_dialect_name(const struct db_dialect *dialect);
+
+/* Adds the name in the dialect's quotes. */
+void db_dialect_quote(const struct db_dialect *dialect, const char *name, struct buf *out);
 
 /* False for `generic`, which cannot learn a generated key. */
 bool db_dialect_writes(const struct db_dialect *dialect);

@@ -44,14 +44,7 @@ void db_sql_add(struct db_sql *sql, const char *text)
 
 void db_sql_name(struct db_sql *sql, const char *name)
 {
-    char quote = sql->dialect->quote;
-    buf_add_char(&sql->text, quote);
-    for (; *name != '\0'; name++) {
-        if (*name == quote)
-            buf_add_char(&sql->text, quote);
-        buf_add_char(&sql->text, *name);
-    }
-    buf_add_char(&sql->text, quote);
+    db_dialect_quote(sql->dialect, name, &sql->text);
 }
 
 void db_sql_column(struct db_sql *sql, const char *alias, const struct db_column *column)

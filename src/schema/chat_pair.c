@@ -238,6 +238,16 @@ static const struct column *map_created_at(struct filling *filling)
     return column;
 }
 
+static const struct column *map_artifacts(struct filling *filling)
+{
+    const struct column *column = map_text(filling, KEY_CHAT_ARTIFACTS);
+    if (column != NULL && !column->db->nullable)
+        report_key(filling->draft, KEY_CHAT_ARTIFACTS,
+                   "column \"%s\" is NOT NULL, but most messages have no artifacts; allow NULL",
+                   column->db->name);
+    return column;
+}
+
 static void read_conversations(struct draft *draft, struct chat_pair *chat)
 {
     struct filling filling = { .draft = draft, .opt_in = KEY_CHAT_CONVERSATIONS };
@@ -265,6 +275,8 @@ static void read_messages(struct draft *draft, struct chat_pair *chat)
     chat->content = map_text(&filling, KEY_CHAT_CONTENT);
     chat->conversation_fk = map_column(&filling, KEY_CHAT_CONVERSATION_FK);
     chat->created_at = map_created_at(&filling);
+    if (draft_may_have(draft, KEY_CHAT_ARTIFACTS))
+        chat->artifacts = map_artifacts(&filling);
 
     const struct link *via = draft->table.tenant_via;
     if (via != NULL && chat->conversation_fk != NULL && via->column != chat->conversation_fk) {

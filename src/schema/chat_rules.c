@@ -103,6 +103,10 @@ void chat_rules_check(const struct build *build)
     check_mapped(messages, KEY_CHAT_CONTENT, chat->content);
     check_mapped(messages, KEY_CHAT_CONVERSATION_FK, chat->conversation_fk);
     check_mapped(messages, KEY_CHAT_CREATED_AT, chat->created_at);
+    check_mapped(messages, KEY_CHAT_ARTIFACTS, chat->artifacts);
+    if (chat->artifacts != NULL)
+        check_takes(messages, KEY_CHAT_ARTIFACTS, chat->artifacts, NULL,
+                    "a message with no artifacts");
     if (chat->title != NULL)
         check_takes(conversations, KEY_CHAT_TITLE, chat->title,
                     chat->title->db->nullable ? NULL : "", "a conversation with no title yet");

@@ -1,6 +1,7 @@
 /* What every table has: visibility and descriptions, and keys that mean nothing alone. */
 #include "schema/steps.h"
 
+#include "schema/names.h"
 #include "schema/words.h"
 
 static const struct dependency {
@@ -11,6 +12,7 @@ static const struct dependency {
     { KEY_CHAT_CONTENT, KEY_CHAT_MESSAGES },
     { KEY_CHAT_CONVERSATION_FK, KEY_CHAT_MESSAGES },
     { KEY_CHAT_CREATED_AT, KEY_CHAT_MESSAGES },
+    { KEY_CHAT_ARTIFACTS, KEY_CHAT_MESSAGES },
     { KEY_CHAT_TOOL_DESCRIPTION, KEY_CHAT_CONNECTOR },
     { KEY_CHAT_NAME, KEY_CHAT_CONNECTOR },
     { KEY_POLICY_ROW_SCOPE_EXEMPT_ROLES, KEY_POLICY_ROW_SCOPE },
@@ -41,6 +43,15 @@ static bool is_hidden(const struct settings *settings)
     return words_value(settings, KEY_VISIBILITY) != 0;
 }
 
+/* Done before any other key is read, so that each of them finds the column hidden. */
+static void hide_artifacts(struct draft *draft)
+{
+    const char *name = draft_value(draft, KEY_CHAT_ARTIFACTS);
+    size_t index;
+    if (name != NULL && column_find(draft, name, &index))
+        draft->columns[index].hidden = true;
+}
+
 void common_keys_read(struct draft *draft)
 {
     draft->table.title = draft_title(draft);
@@ -50,6 +61,7 @@ void common_keys_read(struct draft *draft)
         draft->columns[i].hidden = is_hidden(&draft->column_settings[i]);
         draft->columns[i].description = settings_value(&draft->column_settings[i], KEY_DESCRIPTION);
     }
+    hide_artifacts(draft);
     for (enum metadata_key key = 0; key < KEY_COUNT; key++)
         if (!draft_may_have(draft, key))
             check_needed(draft, key);

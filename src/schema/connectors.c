@@ -5,16 +5,16 @@
 
 #include <string.h>
 
-#define WORKING_TOKENS "explore, media or plan"
+#define ALL_TOKENS "explore, media, plan or query"
 
 static const struct token {
     const char *name;
-    unsigned kind; /* 0 for a connector that this version lacks */
+    unsigned kind;
 } known_tokens[] = {
     { "explore", CONNECTOR_EXPLORE },
     { "media", CONNECTOR_MEDIA },
     { "plan", CONNECTOR_PLAN },
-    { "query", 0 },
+    { "query", CONNECTOR_QUERY },
 };
 
 static const struct {
@@ -39,9 +39,8 @@ static const char *suggest_token(struct build *build, const char *name)
 {
     struct text_nearest nearest = { .typed = name };
     for (size_t i = 0; i < COUNT_OF(known_tokens); i++)
-        if (known_tokens[i].kind != 0)
-            text_nearest_offer(&nearest, known_tokens[i].name);
-    return name_suggest(build, &nearest, "write " WORKING_TOKENS);
+        text_nearest_offer(&nearest, known_tokens[i].name);
+    return name_suggest(build, &nearest, "write " ALL_TOKENS);
 }
 
 void connectors_check_tokens(const struct source *source, const struct rule *rule,
@@ -49,15 +48,9 @@ void connectors_check_tokens(const struct source *source, const struct rule *rul
 {
     for (size_t i = 0; i < tokens.count; i++) {
         const char *name = tokens.items[i];
-        const struct token *token = find_token(name);
-        if (token == NULL)
+        if (find_token(name) == NULL)
             report_at(source, rule->origin, "chat-connector: unknown connector \"%s\"; %s", name,
                       suggest_token(source->build, name));
-        else if (token->kind == 0)
-            report_at(source, rule->origin,
-                      "chat-connector: \"%s\" is not supported by this version; remove it, or "
-                      "write " WORKING_TOKENS,
-                      name);
     }
 }
 

@@ -82,6 +82,8 @@ struct source {
     size_t draft_count;
     struct table_group *groups;
     size_t group_count;
+    struct join *declared_joins; /* between any tables, in the order of the file */
+    size_t declared_join_count;
 };
 
 struct build {
@@ -93,7 +95,8 @@ struct build {
     size_t named_count;
     struct draft *conversations, *messages; /* each NULL unless there is exactly one */
     struct chat_pair chat;
-    bool lost[KEY_COUNT]; /* as in a draft, but wherever they were meant to go */
+    struct semantics *semantics; /* one for each connection */
+    bool lost[KEY_COUNT];        /* as in a draft, but wherever they were meant to go */
     bool out_of_memory;
 };
 

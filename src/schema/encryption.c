@@ -183,6 +183,8 @@ void encryption_check_chat(const struct build *build)
                 continue;
             warn_if_plain(build->messages, KEY_CHAT_CONTENT, build->chat.content, draft, column);
             warn_if_plain(build->conversations, KEY_CHAT_TITLE, build->chat.title, draft, column);
+            warn_if_plain(build->messages, KEY_CHAT_ARTIFACTS, build->chat.artifacts, draft,
+                          column);
             return;
         }
     }

@@ -71,12 +71,25 @@ static void add_direction(struct draft *child, struct draft_join direction)
     child->joins = join;
 }
 
+static void declare(struct source *source, struct join join)
+{
+    struct join *joins = arena_extend(source->build->arena, source->declared_joins,
+                                      source->declared_join_count, sizeof *joins);
+    source->build->out_of_memory |= joins == NULL;
+    if (joins == NULL)
+        return;
+    joins[source->declared_join_count++] = join;
+    source->declared_joins = joins;
+}
+
 static void add_join(const struct draft_column *from, const struct draft_column *to, size_t count,
                      enum cardinality cardinality)
 {
     struct db_key from_key = note_side(from, count), to_key = note_side(to, count);
     if (from_key.count == 0 || to_key.count == 0)
         return;
+    declare(from->draft->source,
+            (struct join){ &from->draft->table, &to->draft->table, from_key, to_key, cardinality });
     if (cardinality == MANY_TO_ONE || cardinality == ONE_TO_ONE)
         add_direction(from->draft, (struct draft_join){ NULL, from_key, to_key, to->draft, false });
     if (cardinality == ONE_TO_MANY || cardinality == ONE_TO_ONE)

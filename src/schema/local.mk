@@ -16,10 +16,11 @@ libtablechat_a_SOURCES += \
 	src/schema/plan_keys.c \
 	src/schema/policy.c \
 	src/schema/populate.c \
+	src/schema/query_tables.c \
 	src/schema/references.c \
 	src/schema/rules.c \
 	src/schema/schema.c src/schema/schema.h \
-	src/schema/semantics.h \
+	src/schema/semantics.c src/schema/semantics.h \
 	src/schema/scope.c \
 	src/schema/steps.h \
 	src/schema/tool_names.c \

@@ -50,11 +50,11 @@ void policy_read(struct draft *draft)
                       words_are_known(&draft->settings, KEY_POLICY_ACTIONS);
     draft->table.actions = is_limited ? words_value(&draft->settings, KEY_POLICY_ACTIONS)
                                       : ACTION_READ | ACTION_WRITES;
-    if ((draft->table.connectors & (CONNECTOR_EXPLORE | CONNECTOR_MEDIA)) != 0 &&
+    if ((draft->table.connectors & (CONNECTOR_EXPLORE | CONNECTOR_MEDIA | CONNECTOR_QUERY)) != 0 &&
         (draft->table.actions & ACTION_READ) == 0)
         warn_key(draft, KEY_POLICY_ACTIONS,
                  "lacks read, so nobody gets a tool that reads this table; add read, or take "
-                 "explore and media out of chat-connector");
+                 "explore, media and query out of chat-connector");
     read_denials(draft, KEY_POLICY_READ_DENY);
     read_denials(draft, KEY_POLICY_WRITE_DENY);
     read_soft_delete(draft);

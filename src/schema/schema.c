@@ -80,6 +80,19 @@ static void read_tables(struct build *build)
     encryption_check_chat(build);
     isolation_check(build);
     tool_names_check(build);
+    query_tables_check(build);
+}
+
+static void read_semantics(struct build *build)
+{
+    size_t count = build->config->connection_count;
+    build->semantics = build_array(build, count, sizeof *build->semantics);
+    for (size_t i = 0; build->semantics != NULL && i < count; i++) {
+        if (build->sources[i].catalog == NULL)
+            continue;
+        query_tables_list(&build->sources[i], &build->semantics[i]);
+        semantics_read(&build->sources[i], &build->semantics[i]);
+    }
 }
 
 static const struct schema *publish(struct build *build)
@@ -90,8 +103,10 @@ static const struct schema *publish(struct build *build)
         return NULL;
     for (size_t i = 0; i < build->named_count; i++)
         tables[i] = &build->named[i]->table;
-    *schema =
-        (struct schema){ .tables = tables, .table_count = build->named_count, .chat = build->chat };
+    *schema = (struct schema){ .tables = tables,
+                               .table_count = build->named_count,
+                               .chat = build->chat,
+                               .semantics = build->semantics };
     return schema;
 }
 
@@ -104,6 +119,7 @@ const struct schema *schema_build(struct arena *arena, const struct config *conf
     const struct schema *schema = NULL;
     if (read_sources(&build, catalogs) && list_named(&build)) {
         read_tables(&build);
+        read_semantics(&build);
         schema = publish(&build);
     }
     if (build.out_of_memory)

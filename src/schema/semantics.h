@@ -14,12 +14,16 @@ struct join {
     enum cardinality cardinality;
 };
 
+/* The line break ends a comment in the expression. */
+#define METRIC_BEFORE "SELECT "
+#define METRIC_AFTER "\nFROM "
+
 struct metric {
     const char *name;
     const char *description; /* or NULL */
     const struct table *table;
     const char *expression;
-    const char *query; /* SELECT expression FROM table */
+    const char *query; /* METRIC_BEFORE, the expression, METRIC_AFTER and the table */
 };
 
 /* A metric, a table, or a column with its table. */

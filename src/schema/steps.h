@@ -36,8 +36,16 @@ void chat_rules_check(const struct build *build);
 void encryption_check_chat(const struct build *build);
 void isolation_check(struct build *build);
 void tool_names_check(struct build *build);
+void query_tables_check(const struct build *build);
+
+/* For each connection, once all of that is done */
+void query_tables_list(const struct source *source, struct semantics *semantics);
+void semantics_read(const struct source *source, struct semantics *semantics);
 
 /* What the steps ask of each other */
+
+/* Whether the model may write SQL over it. */
+bool query_tables_include(const struct table *table);
 
 /* Reports the tokens of a chat-connector value that name no connector. */
 void connectors_check_tokens(const struct source *source, const struct rule *rule,
