@@ -254,7 +254,6 @@ bool store_add_question(const struct chat_request *request, const struct convers
                         const char *text, struct db_value *id_out, struct error *err)
 {
     const struct chat_pair *pair = pair_of(request);
-    const struct data_access access = chat_access(request, FOR_CHAT_STORE);
     const struct db_value content = value_of_text(text);
     struct filter same_id;
     struct field title = { .column = pair->title };
@@ -268,7 +267,6 @@ bool store_add_question(const struct chat_request *request, const struct convers
     }
     /* A title of our own making is never worth refusing the question for. */
     if (title.value.size > 0 && view_allows(pair->conversations, ACTION_UPDATE) &&
-        view_may_write(&access, pair->conversations, pair->title) &&
         validation_check(pair->title, &title.value, err)) {
         writes[0].op = WRITE_UPDATE;
         writes[0].fields = &title;
