@@ -117,7 +117,8 @@ static const char *why_undecided(struct job *job)
     case JOB_CLIENT_GONE:
         return "The user left before deciding.";
     case JOB_SHUTDOWN:
-        return "The server stopped before a decision.";
+        /* Under CGI a web server also sends SIGTERM when the client leaves. */
+        return "The request was stopped before a decision.";
     default:
         return "Nobody decided in time.";
     }
