@@ -175,6 +175,15 @@ for (const engine of ENGINES) {
 }
 
 for (const mode of MODES) {
+  test(`${mode}: a hang-up that the server passes on denies with no heartbeat`, async (t) => {
+    const site = await startOrders(t, { mode, noticesHangUp: true, config: { chat: { heartbeat: 300 } } });
+    const stream = await parkInsert(site, site.as('ann'));
+    stream.leave();
+    const record = await waitFor('the denial', async () => (await records(site))[0]);
+    assert.match(record, /: denied "The (user left|request was stopped)/);
+    assertRefused(await stream.decide(APPROVE), 404, 'not-found');
+  });
+
   test(`${mode}: an approved write that is waiting for a lock outlasts SIGTERM`, async (t) => {
     const site = await startOrders(t, { engine: 'postgresql', mode });
     await site.db.run(`

@@ -330,7 +330,7 @@ async function checkVision(t, site) {
     assert.equal((await view(7)).images.length, 1);
     assertFailed(await view(8), /5001 bytes.* cap of 5000/);
     assertFailed(await view([1, 7]), /single integer/);
-    assertFailed(await view('bifrost-media://documents/1'), /^id /);
+    assertFailed(await view('bifrost-media://documents/1'), /"id" takes an integer/);
     for (const more of [byId(1), { sort: { column: 'id' } }, { limit: 1 }, { offset: 0 }]) {
       assertFailed(await view(1, more), /cannot be combined/);
     }
@@ -411,19 +411,19 @@ test('`tablechat ask` prints what the page would show', async (t) => {
   assert.ok(stderr.includes(`[media] ${JSON.stringify(row(1))}\n`), stderr);
 });
 
-test('an image is sent again within its turn, and is then gone', async (t) => {
-  const site = await startMedia(t, 'sqlite');
-  const view = { tool: 'media_documents', input: { view_image_id: 1 } };
-  site.model.script(view, { tool: 'media_links' }, 'A page.', 'No.');
-  const first = await site.as('ann').ask('What is on it?');
-  assert.deepEqual(imagesSent(site), [source('image/png', PAGE)]);
-  await site.as('ann').ask('Anything else?', first.conversationId);
-  assert.deepEqual(imagesSent(site), []);
-  const kept = JSON.stringify([await site.stored(), site.logText(), first.events]);
-  assert.ok(!kept.includes(PAGE.toString('base64')));
-});
-
 for (const engine of ENGINES) {
+  test(`an image is sent again within its turn, and is then gone, on ${engine}`, async (t) => {
+    const site = await startMedia(t, engine);
+    const view = { tool: 'media_documents', input: { view_image_id: 1 } };
+    site.model.script(view, { tool: 'media_links' }, 'A page.', 'No.');
+    const first = await site.as('ann').ask('What is on it?');
+    assert.deepEqual(imagesSent(site), [source('image/png', PAGE)]);
+    await site.as('ann').ask('Anything else?', first.conversationId);
+    assert.deepEqual(imagesSent(site), []);
+    const kept = JSON.stringify([await site.stored(), site.logText(), first.events]);
+    assert.ok(!kept.includes(PAGE.toString('base64')));
+  });
+
   // Were they fetched, a few of these would use up the bytes that one lookup may read.
   test(`a lookup fetches no content on ${engine}`, async (t) => {
     const db = await createDatabase(engine);

@@ -266,5 +266,12 @@ for (const engine of ENGINES) {
       assert.equal((await ann.ask('short?')).last.data.warnings[0].code, 'answer-cut');
       assert.deepEqual(await site.stored(), [['user', 'short?'], ['assistant', 'A longer a']]);
     });
+
+    test('an action that policy denies has no tool', async (t) => {
+      const site = await startTasks(t, engine, { 'policy-actions': ['read', 'update'] });
+      const names = Object.keys(await toolsOf(site, 'ann')).filter((name) => name.endsWith('_tasks'));
+      assert.deepEqual(names, ['explore_tasks', 'plan_update_tasks']);
+      assert.match(await refusal(site, site.as('ann'), 'plan_delete_tasks', [{ id: 1 }]), /no such tool/);
+    });
   });
 }

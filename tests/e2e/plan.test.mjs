@@ -348,6 +348,34 @@ for (const engine of ENGINES) {
       await write(site, ann, 'plan_delete_parts', [{ id: 4 }, { id: 3 }]);
       assert.equal(await db.count('parts'), 0);
     });
+
+    test('a malformed decision does not use the proposal up', async (t) => {
+      const site = await startOrders(t, { engine });
+      const stream = await park(site, site.as('ann'), 'plan_delete_orders', [{ id: 1 }]);
+      const long = '😀'.repeat(500);
+      const bodies = [{}, { approve: 'true' }, { approve: 1 }, { approve: false, reason: 7 }];
+      for (const body of [...bodies, { approve: false, reason: `${long}!` }]) {
+        assertRefused(await stream.decide(body), 400, 'invalid-request');
+      }
+      const foreign = { origin: 'https://elsewhere.example' };
+      assertRefused(await site.as('ann').post(stream.path, { approve: true }, foreign), 403, 'denied');
+      assertRefused(await stream.decide({ approve: true }, site.anonymous), 401, 'unauthenticated');
+      assert.equal((await stream.settle({ approve: false, reason: long })).reason, long);
+    });
+
+    test('a computed column is shown, and never written', async (t) => {
+      const db = await createDatabase(engine);
+      await db.run(`CREATE TABLE boxes (id ${db.types.key}, side INTEGER,
+        area INTEGER GENERATED ALWAYS AS (side * side) STORED)`);
+      const site = await startSite(t, { db, tables: { boxes: WRITABLE } });
+      const ann = site.as('ann');
+      await write(site, ann, 'plan_insert_boxes', [{ side: 3 }]);
+      assert.match(await refusal(site, ann, 'plan_insert_boxes', [{ area: 1 }]), /area cannot be written/);
+      const stream = await park(site, ann, 'plan_update_boxes', [{ id: 1, side: 4 }]);
+      assert.deepEqual(stream.confirmation.before, [{ id: 1, side: 3, area: 9 }]);
+      await stream.settle({ approve: true });
+      assert.deepEqual(await db.column('SELECT area FROM boxes'), ['16']);
+    });
   });
 }
 
@@ -387,20 +415,6 @@ for (const engine of SERVER_ENGINES) {
     assert.deepEqual(await statuses(site), ['paid', 'paid', 'paid']);
   });
 }
-
-test('a malformed decision does not use the proposal up', async (t) => {
-  const site = await startOrders(t);
-  const stream = await park(site, site.as('ann'), 'plan_delete_orders', [{ id: 1 }]);
-  const long = '😀'.repeat(500);
-  const bodies = [{}, { approve: 'true' }, { approve: 1 }, { approve: false, reason: 7 }];
-  for (const body of [...bodies, { approve: false, reason: `${long}!` }]) {
-    assertRefused(await stream.decide(body), 400, 'invalid-request');
-  }
-  const foreign = { origin: 'https://elsewhere.example' };
-  assertRefused(await site.as('ann').post(stream.path, { approve: true }, foreign), 403, 'denied');
-  assertRefused(await stream.decide({ approve: true }, site.anonymous), 401, 'unauthenticated');
-  assert.equal((await stream.settle({ approve: false, reason: long })).reason, long);
-});
 
 test('a commit that loses its connection is reported as unknown, and not retried', async (t) => {
   const site = await startOrders(t, { engine: 'postgresql' });
