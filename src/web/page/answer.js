@@ -1,21 +1,32 @@
-// One answer as it streams in: the model's steps, its text, and how it ended.
+// One answer as it streams in: the model's steps, its proposals and images, its text,
+// and how it ended.
 
 import { element } from './dom.js';
+import { gallery } from './gallery.js';
 import { messageFrame, messageText } from './message.js';
+import { ProposalCard } from './proposal.js';
+
+function stepList() {
+  return element('ol', { class: 'steps', 'aria-label': 'Steps' });
+}
 
 export class Answer {
-  #steps = element('ol', { class: 'steps', 'aria-label': 'Steps' });
+  #steps = stepList();
   #text = messageText('');
   #working = element('p', { class: 'working', role: 'img', 'aria-label': 'Working' });
   /** @type {{ name: string, step: HTMLElement }[]} */
   #unansweredCalls = [];
+  /** @type {Map<string, ProposalCard>} */
+  #cards = new Map();
   #ended = false;
+  #conversationId;
 
   element = messageFrame('assistant', new Date(), this.#steps, this.#text, this.#working);
 
-  constructor() {
-    // Screen readers then read the answer once, and not at every delta.
-    this.element.setAttribute('aria-busy', 'true');
+  /** @param {string} conversationId */
+  constructor(conversationId) {
+    this.#conversationId = conversationId;
+    this.#setWorking(true);
   }
 
   /**
@@ -30,6 +41,19 @@ export class Answer {
       case 'tool':
         if (data.phase === 'call') this.#showCall(data);
         else this.#showResult(data);
+        break;
+      case 'media':
+        this.#addBlock(gallery(data.items));
+        break;
+      case 'confirmation':
+        this.#showProposal(data);
+        break;
+      case 'confirmation-resolved':
+        this.#cards.get(data.confirmationId)?.resolve(data);
+        this.#setWorking(true);
+        break;
+      case 'write-result':
+        this.#cards.get(data.confirmationId)?.report(data);
         break;
       case 'done':
         this.#showDone(data);
@@ -48,6 +72,32 @@ export class Answer {
     if (this.#ended) return;
     if (stopped) this.#end('You stopped this answer before it was finished.');
     else this.#end('The connection was lost, so this answer is incomplete.', 'problem');
+  }
+
+  /** @param {boolean} working */
+  #setWorking(working) {
+    this.#working.hidden = !working;
+    // Screen readers wait while this is set, and so do not read the answer at every delta.
+    this.element.setAttribute('aria-busy', String(working));
+  }
+
+  /**
+   * Puts something under the steps so far. Later steps follow it.
+   * @param {HTMLElement} block
+   */
+  #addBlock(block) {
+    this.#steps = stepList();
+    this.#text.before(block, this.#steps);
+  }
+
+  /** @param {import('./proposal.js').Confirmation} confirmation */
+  #showProposal(confirmation) {
+    const card = new ProposalCard(this.#conversationId, confirmation);
+    this.#cards.set(confirmation.confirmationId, card);
+    // The card says in full what the call's input says in part.
+    this.#unansweredCalls.at(-1)?.step.querySelector('code')?.remove();
+    this.#addBlock(card.element);
+    this.#setWorking(false);
   }
 
   /** @param {{ name: string, summary: string }} call */
@@ -82,7 +132,7 @@ export class Answer {
   #showError({ code, message }) {
     if (code === 'refusal') {
       this.#text.replaceChildren();
-      for (const remark of this.#steps.querySelectorAll('.remark')) remark.remove();
+      for (const remark of this.element.querySelectorAll('.remark')) remark.remove();
     }
     this.#end(message, 'problem');
   }
@@ -93,10 +143,10 @@ export class Answer {
    */
   #end(notice, tone = 'caution') {
     this.#ended = true;
-    this.#working.remove();
     this.#text.normalize();
     for (const { step } of this.#unansweredCalls) step.classList.remove('running');
+    for (const card of this.#cards.values()) card.close();
     if (notice) this.element.append(element('p', { class: `notice ${tone}` }, notice));
-    this.element.removeAttribute('aria-busy');
+    this.#setWorking(false);
   }
 }

@@ -10,6 +10,7 @@
  * @property {{ provider: string, name: string }} model
  * @property {{ name: string, description: string | null }[]} tables
  */
+/** @typedef {{ approve: boolean, reason?: string }} Decision */
 
 const CONVERSATIONS_PER_PAGE = 30;
 const MESSAGES_PER_PAGE = 100;
@@ -51,19 +52,26 @@ async function refusalText(response) {
 }
 
 /**
+ * The address of a route, under whatever mount the page has.
+ * @param {string} path
+ */
+export function routeUrl(path) {
+  // A browser rejects a relative URL if the page's own address holds a user name.
+  return new URL(path, location.origin + location.pathname);
+}
+
+/**
  * @param {string} method
  * @param {string} path
  * @param {object} [body]
  * @param {AbortSignal} [signal]
  */
 async function request(method, path, body, signal) {
-  // fetch() rejects a relative URL if the page's own address holds a user name.
-  const url = new URL(path, location.origin + location.pathname);
   const content = body && {
     headers: { 'Content-Type': 'application/json' },
     body: JSON.stringify(body),
   };
-  const response = await fetch(url, { method, signal, ...content }).catch(() => {
+  const response = await fetch(routeUrl(path), { method, signal, ...content }).catch(() => {
     throw new ApiError('The server could not be reached. Check your connection and try again.');
   });
   if (!response.ok) throw new ApiError(await refusalText(response), response.status);
@@ -156,4 +164,14 @@ export async function postQuestion(id, content, signal) {
   const isStream = response.headers.get('Content-Type')?.startsWith('text/event-stream');
   if (!isStream || !response.body) throw unexpectedReply(response);
   return response.body;
+}
+
+/**
+ * @param {string} id
+ * @param {string} confirmationId
+ * @param {Decision} decision
+ */
+export async function postDecision(id, confirmationId, decision) {
+  const path = `${pathOf(id)}/confirmations/${encodeURIComponent(confirmationId)}`;
+  await requestJson('POST', path, decision);
 }

@@ -57,7 +57,7 @@ export class Chat {
     this.#enter('sending');
     try {
       this.id ??= await createConversation(signal);
-      await this.#readAnswer(question, await postQuestion(this.id, question, signal));
+      await this.#readAnswer(this.id, question, await postQuestion(this.id, question, signal));
     } catch (error) {
       if (!signal.aborted) this.problem = explain(error);
     } finally {
@@ -70,15 +70,16 @@ export class Chat {
   }
 
   /**
+   * @param {string} id
    * @param {string} question
    * @param {ReadableStream<Uint8Array>} stream
    */
-  async #readAnswer(question, stream) {
+  async #readAnswer(id, question, stream) {
     let answer;
     for await (const event of readEvents(stream)) {
       if (!answer) {
         // The first event is always message-accepted.
-        answer = this.transcript.addTurn(question);
+        answer = this.transcript.addTurn(id, question);
         this.draft = '';
         this.#enter('answering');
       }

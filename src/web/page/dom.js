@@ -15,6 +15,19 @@ export function element(tag, attributes = {}, ...children) {
 }
 
 /**
+ * A line drawing, for a button that has its label elsewhere.
+ * @param {string} outline SVG path data on a grid of 20 by 20
+ */
+export function icon(outline) {
+  const namespace = 'http://www.w3.org/2000/svg';
+  const drawing = document.createElementNS(namespace, 'svg');
+  drawing.setAttribute('viewBox', '0 0 20 20');
+  drawing.setAttribute('aria-hidden', 'true');
+  drawing.appendChild(document.createElementNS(namespace, 'path')).setAttribute('d', outline);
+  return drawing;
+}
+
+/**
  * An element that index.html is known to hold.
  * @template {Element} Kind
  * @param {string} selector

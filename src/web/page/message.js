@@ -1,6 +1,7 @@
 // The frame that stored and streamed messages share.
 
 import { element } from './dom.js';
+import { noteText } from './note.js';
 
 const SPEAKERS = new Map([
   ['user', 'You'],
@@ -40,5 +41,6 @@ function parseTime(text) {
 
 /** @param {import('./api.js').Message} message */
 export function storedMessage({ role, content, createdAt }) {
-  return messageFrame(role, parseTime(createdAt), messageText(content ?? ''));
+  const text = role === 'system' ? noteText(content ?? '') : (content ?? '');
+  return messageFrame(role, parseTime(createdAt), messageText(text));
 }

@@ -21,10 +21,11 @@ export class Transcript {
 
   /**
    * Adds a question and its answer, which is empty until it is given events.
+   * @param {string} conversationId
    * @param {string} question
    */
-  addTurn(question) {
-    const answer = new Answer();
+  addTurn(conversationId, question) {
+    const answer = new Answer(conversationId);
     this.element.append(messageFrame('user', new Date(), messageText(question)), answer.element);
     return answer;
   }
