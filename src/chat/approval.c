@@ -13,6 +13,19 @@ struct approval {
     struct parked parked;
 };
 
+/* Names the columns of `rows` that pick a row, as against those that are written. */
+static struct json_object *key_to_json(const struct approval *approval)
+{
+    const struct table *table = approval->proposal->table;
+    struct json_object *names = json_object_new_array();
+    for (size_t i = 0; i < table->column_count; i++) {
+        const struct column *column = &table->columns[i];
+        if (view_is_key(table, column) && view_shows(approval->call->access, column))
+            names = js_append(names, js_string(column->db->name));
+    }
+    return names;
+}
+
 static struct json_object *confirmation_to_json(const struct approval *approval, int timeout)
 {
     const struct proposal *proposal = approval->proposal;
@@ -22,9 +35,10 @@ static struct json_object *confirmation_to_json(const struct approval *approval,
                   js_string(proposal->table->title), "operation",
                   js_string(write_op_name(proposal->op)), "rows", json_object_get(proposal->rows),
                   "summary", js_string(proposal->summary), "expiresIn", js_int(timeout), NULL);
-    if (proposal->before != NULL)
-        data = js_with(data, "before", json_object_get(proposal->before));
-    return data;
+    if (proposal->before == NULL)
+        return data;
+    data = js_with(data, "before", json_object_get(proposal->before));
+    return js_with(data, "key", key_to_json(approval));
 }
 
 /* Adds `[plan KIND ID (OPERATION on TABLE): VERDICT "REMARK"]` to the conversation. */

@@ -1,20 +1,33 @@
 /* The page and its files. */
 #include "http/handlers.h"
 
+#include "connector/media_content.h"
 #include "web/assets.h"
 
 #include <string.h>
 
-static const char content_policy[] =
-    "default-src 'none'; script-src 'self'; style-src 'self'; img-src 'self'; connect-src 'self'; "
-    "base-uri 'none'; form-action 'none'; frame-ancestors 'none'";
+#define CONTENT_POLICY                                                                             \
+    "default-src 'none'; script-src 'self'; style-src 'self'; connect-src 'self'; "                \
+    "base-uri 'none'; form-action 'none'; frame-ancestors 'none'; img-src 'self'"
+
+/* Images may come from other sites only if some media table holds URLs. */
+static const char *content_policy(const struct schema *schema)
+{
+    for (size_t i = 0; i < schema->table_count; i++) {
+        const struct table *table = schema->tables[i];
+        if ((table->connectors & CONNECTOR_MEDIA) != 0 && !media_is_binary(table))
+            return CONTENT_POLICY " http: https:";
+    }
+    return CONTENT_POLICY;
+}
 
 static bool send_asset(struct request *request, const char *name, struct error *err)
 {
     const struct web_asset *asset = web_find_asset(name);
     if (asset == NULL)
         return fail(err, ERROR_NOT_FOUND, "There is nothing at this address.");
-    response_header(request, "Content-Security-Policy", content_policy);
+    response_header(request, "Content-Security-Policy",
+                    content_policy(data_schema(request->app->chat.data)));
     response_header(request, "Referrer-Policy", "same-origin");
     response_header(request, "Cache-Control", "no-cache");
     response_send_versioned(request, asset->version, asset->content_type, asset->bytes,

@@ -39,6 +39,7 @@ for (const engine of ENGINES) {
         operation: 'update',
         rows,
         before: [{ id: 2, tenant: 'acme', customer_id: 1, status: 'paid', total: '20.25' }],
+        key: ['id'],
         summary: 'Change 1 row in orders.',
         expiresIn: 300,
       });
