@@ -107,3 +107,18 @@ SELECT o.tenant_id, date(o.placed_at, 'start of month'), count(DISTINCT o.id),
 FROM orders o JOIN lines l ON l.visit = o.id LEFT JOIN refunds r ON r.order_line_id = l.id
 WHERE o.status <> 'cancelled'
 GROUP BY 1, 2;
+
+WITH requests (product, quantity, age, notice, status, note) AS (VALUES
+    ('House blend, 1 kg',     120, 12,  7, 'received', NULL),
+    ('Oat milk, case of 12',   60,  5, 10, 'ordered',  'Ask for the longest date.'),
+    ('Paper cups, 1,000',      25,  2, 14, 'open',     'Down to the last pallet.'),
+    ('Milk frother',           10,  1, 30, 'open',     'To replace faulty ones.'),
+    ('Potting compost, 50 l', 400,  9,  7, 'received', NULL),
+    ('Work gloves, 12 pairs',  30,  4, 14, 'ordered',  'Mostly large.'),
+    ('Terracotta pot, 40 cm',  80,  1, 21, 'open',     'To replace those broken in transit.'))
+INSERT INTO restock_requests (tenant_id, product_id, quantity, needed_by, status, note, created_at,
+                              created_by)
+SELECT p.tenant_id, p.id, r.quantity, date(d.day, r.notice || ' days'), r.status, r.note,
+       datetime(d.day, '9 hours'), CASE p.tenant_id WHEN 'coffee' THEN 'local' ELSE 'gardener' END
+FROM requests r JOIN products p ON p.name = r.product JOIN days d ON d.n = 730 - r.age
+ORDER BY p.id;

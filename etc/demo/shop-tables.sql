@@ -24,6 +24,7 @@ CREATE TABLE products (
     category  TEXT NOT NULL,
     price     DECIMAL(10, 2) NOT NULL,
     cost      DECIMAL(10, 2) NOT NULL,
+    picture   BLOB,
     UNIQUE (tenant_id, name)
 );
 
@@ -69,4 +70,20 @@ CREATE TABLE monthly_sales (
     tax         DECIMAL(12, 2) NOT NULL,
     refunded    DECIMAL(12, 2) NOT NULL,
     PRIMARY KEY (tenant_id, month_start)
+);
+
+-- The one table that the model may propose changes to.
+CREATE TABLE restock_requests (
+    id         INTEGER PRIMARY KEY,
+    tenant_id  TEXT NOT NULL,
+    product_id INTEGER NOT NULL REFERENCES products (id),
+    quantity   INTEGER NOT NULL,
+    needed_by  DATE,
+    status     TEXT NOT NULL DEFAULT 'open',
+    note       TEXT,
+    created_at TIMESTAMP NOT NULL,
+    created_by TEXT NOT NULL,
+    updated_at TIMESTAMP,
+    updated_by TEXT,
+    deleted_at TIMESTAMP
 );

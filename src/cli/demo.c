@@ -1,11 +1,14 @@
 #include "cli/demo.h"
 
 #include "base/file.h"
+#include "cli/picture.h"
 #include "cli/setup.h"
 
 #include <errno.h>
 #include <sqlite3.h>
 #include <string.h>
+
+#define PICTURE_MEMORY_LIMIT (16 * MIB)
 
 static const uint64_t seed = 20240229;
 
@@ -36,6 +39,20 @@ static void draw(sqlite3_context *context, int count, sqlite3_value **arguments)
     sqlite3_result_int64(context, (sqlite3_int64)(state % (uint64_t)bound));
 }
 
+/* The SQL function picture(DRAWING), which shop-pictures.sql describes. */
+static void picture(sqlite3_context *context, int count, sqlite3_value **arguments)
+{
+    const char *drawing = count == 1 ? (const char *)sqlite3_value_text(arguments[0]) : NULL;
+    struct buf png = { .arena = arena_new(PICTURE_MEMORY_LIMIT) };
+    if (png.arena != NULL && (drawing == NULL || !picture_paint(drawing, &png)))
+        sqlite3_result_error(context, "picture() needs a well-formed drawing", -1);
+    else if (png.arena == NULL || png.failed)
+        sqlite3_result_error_nomem(context);
+    else
+        sqlite3_result_blob64(context, png.bytes, png.size, SQLITE_TRANSIENT);
+    arena_free(png.arena);
+}
+
 static bool run_scripts(const char *path, const char *const *scripts, size_t count,
                         struct error *err)
 {
@@ -43,6 +60,8 @@ static bool run_scripts(const char *path, const char *const *scripts, size_t cou
     int status = sqlite3_open_v2(path, &db, SQLITE_OPEN_READWRITE, NULL);
     if (status == SQLITE_OK)
         status = sqlite3_create_function(db, "draw", -1, SQLITE_UTF8, NULL, draw, NULL, NULL);
+    if (status == SQLITE_OK)
+        status = sqlite3_create_function(db, "picture", 1, SQLITE_UTF8, NULL, picture, NULL, NULL);
     for (size_t i = 0; i < count && status == SQLITE_OK; i++)
         status = sqlite3_exec(db, scripts[i], NULL, NULL, NULL);
     if (status != SQLITE_OK)
@@ -56,8 +75,10 @@ bool demo_write_shop(const char *path, struct error *err)
     const char *const scripts[] = {
         "PRAGMA foreign_keys = ON; BEGIN",
         setup_text("shop-tables.sql"),
+        setup_text("trail-sqlite.sql"),
         setup_text("shop-recipe.sql"),
         setup_text("shop-rows.sql"),
+        setup_text("shop-pictures.sql"),
         "COMMIT",
     };
     return run_scripts(path, scripts, COUNT_OF(scripts), err);

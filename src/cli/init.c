@@ -96,7 +96,13 @@ static void print_next_steps(const char *program, const char *folder)
     print_for_shell(program);
     fputs(" -c ", stdout);
     print_for_shell(folder);
-    puts("/tablechat.conf serve\n\nAdd --user gardener to see the other tenant's rows");
+    puts("/tablechat.conf serve\n\n"
+         "Add --user gardener to see the other tenant's rows. Questions to try:\n\n"
+         "  Which month had the highest sales?\n"
+         "  Show me pictures of the equipment that we sell.\n"
+         "  What colour is the burr grinder?\n"
+         "  Request 40 more of the decaf, needed in two weeks.\n"
+         "  Mark the open restock requests as ordered.");
 }
 
 enum exit_status command_init(const struct invocation *invocation)

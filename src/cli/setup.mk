@@ -4,17 +4,21 @@ tablechat_SOURCES += \
 	src/cli/demo.c src/cli/demo.h \
 	src/cli/init.c \
 	src/cli/listener.c src/cli/listener.h \
+	src/cli/picture.c src/cli/picture.h \
+	src/cli/png.c src/cli/png.h \
 	src/cli/serve.c \
 	src/cli/setup.h
 nodist_tablechat_SOURCES = src/cli/setup_files.c
 
 setup_files = \
 	$(srcdir)/etc/demo/demo.conf \
+	$(srcdir)/etc/demo/shop-pictures.sql \
 	$(srcdir)/etc/demo/shop-recipe.sql \
 	$(srcdir)/etc/demo/shop-rows.sql \
 	$(srcdir)/etc/demo/shop-tables.sql \
 	$(srcdir)/etc/serve/serve-lighttpd.conf \
-	$(srcdir)/etc/sql/chat-sqlite.sql
+	$(srcdir)/etc/sql/chat-sqlite.sql \
+	$(srcdir)/etc/sql/trail-sqlite.sql
 
 src/cli/setup_files.c: $(embed) $(setup_files) $(srcdir)/src/cli/setup.mk
 	$(AM_V_GEN)$(MKDIR_P) src/cli && \

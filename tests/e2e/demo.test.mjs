@@ -6,9 +6,12 @@ import * as fs from 'node:fs';
 import { createServer } from 'node:net';
 import { dirname, join } from 'node:path';
 import { describe, test } from 'node:test';
+import { inflateSync } from 'node:zlib';
 
 import { startModel } from '../standin/anthropic.mjs';
 import { Client, assertRefused } from '../support/client.mjs';
+import { pngChunks } from '../support/images.mjs';
+import { park } from '../support/orders.mjs';
 import { buildFolder, output, run, temporaryFolder, waitFor, within } from '../support/system.mjs';
 
 const tablechat = join(buildFolder, 'tablechat');
@@ -126,6 +129,20 @@ describe('init --demo', () => {
     for (const rows of faults) assert.deepEqual(await query(`SELECT * FROM ${rows} LIMIT 1`), []);
   });
 
+  test('paints each product a sound PNG of its own', async () => {
+    const pictures = await (await shared()).column('SELECT hex(picture) FROM products');
+    assert.deepEqual([pictures.length, new Set(pictures).size], [32, 32]);
+    for (const hex of pictures) {
+      const { IHDR, IDAT } = pngChunks(Buffer.from(hex, 'hex'));
+      assert.deepEqual([IHDR.readUInt32BE(0), IHDR.readUInt32BE(4)], [500, 500]);
+      const rows = inflateSync(IDAT);
+      assert.equal(rows.length, 500 * (1 + 500 * 3));
+      const colours = new Set();
+      for (let y = 0; y < 500; y++) colours.add(rows.readUIntBE(y * 1501 + 1 + 250 * 3, 3));
+      assert.ok(colours.size > 3, 'nothing stands on the background');
+    }
+  });
+
   for (const name of ['tablechat.conf', 'shop.db', 'chat.db', 'chat.db-wal']) {
     test(`leaves a folder that has ${name} as it was`, async () => {
       const folder = temporaryFolder('demo');
@@ -232,6 +249,47 @@ describe('serve', () => {
     }
     const owners = `SELECT tenant_id || ' ' || owner FROM conversations ORDER BY id`;
     assert.deepEqual(await site.column(owners, 'chat.db'), ['coffee local', 'garden gardener']);
+  });
+
+  test("shows the tenant's own pictures, to the user and to the model", async (t) => {
+    const site = await makeSite(t);
+    const { client } = await serve(t, site);
+    site.model.script(
+      { tool: 'media_products', input: { filters: { category: { _eq: 'Equipment' } } } },
+      { tool: 'media_products', input: { view_image_id: 15 } },
+      'It is red.',
+    );
+    const [{ items }] = (await client.ask('What colour is the grinder?')).all('media');
+    assert.deepEqual(
+      items.map(({ caption }) => caption),
+      ['Glass carafe', 'Milk frother', 'Burr grinder'],
+    );
+    const [hex] = await site.column('SELECT hex(picture) FROM products WHERE id = 15');
+    const sent = JSON.stringify(site.model.requests.at(-1).body);
+    assert.ok(sent.includes(Buffer.from(hex, 'hex').toString('base64')), 'the model saw nothing');
+    assert.equal((await client.get('/media/products/15')).headers['content-type'], 'image/png');
+    assertRefused(await client.get('/media/products/17'), 404, 'not-found');
+  });
+
+  test('adds, changes and deletes a restock request, and keeps its history', async (t) => {
+    const site = await makeSite(t);
+    const { client } = await serve(t, site);
+    const steps = {
+      insert: { product_id: 4, quantity: 40 },
+      update: { id: 8, status: 'ordered' },
+      delete: { id: 8 },
+    };
+    for (const [operation, row] of Object.entries(steps)) {
+      const parked = await park(site, client, `plan_${operation}_restock_requests`, [row]);
+      const result = await parked.settle({ approve: true });
+      assert.equal(result.affected, 1, result.text);
+    }
+    const rows = await site.query(`SELECT tenant_id, status, created_by, updated_by,
+      deleted_at IS NOT NULL AS deleted FROM restock_requests WHERE id = 8`);
+    assert.deepEqual(rows, [
+      { tenant_id: 'coffee', status: 'ordered', created_by: 'local', updated_by: 'local', deleted: 1 },
+    ]);
+    assert.deepEqual(await site.column('SELECT op FROM history_log ORDER BY id'), Object.keys(steps));
   });
 
   test('streams, and drops the question of a client that leaves', async (t) => {

@@ -1,4 +1,5 @@
 // Small images for tests. The PNG is a true one; the others are framed rightly around no pixels.
+import assert from 'node:assert/strict';
 import { deflateSync, gzipSync } from 'node:zlib';
 
 const bytes = (...parts) => Buffer.concat(parts.map((part) => Buffer.from(part, 'latin1')));
@@ -19,6 +20,18 @@ function crc32(data) {
 
 function chunk(name, data) {
   return bytes(big(data.length, 4), name, data, big(crc32(bytes(name, data)), 4));
+}
+
+/** The data of each chunk of a PNG, by type. Fails unless its framing and checksums are right. */
+export function pngChunks(file) {
+  const chunks = {};
+  for (let at = 8; at < file.length; at += 12 + file.readUInt32BE(at)) {
+    const data = file.subarray(at + 8, at + 8 + file.readUInt32BE(at));
+    chunks[file.toString('latin1', at + 4, at + 8)] = data;
+  }
+  const framed = Object.entries(chunks).map(([name, data]) => chunk(name, data));
+  assert.ok(file.equals(bytes('\x89PNG\r\n\x1a\n', ...framed)), 'the PNG is malformed');
+  return chunks;
 }
 
 /** Black, at one bit a pixel. A private chunk brings it up to `size` bytes if that is given. */
