@@ -97,7 +97,7 @@ INSERT INTO drawings VALUES
         line 42 28 70 24 5 TINT; line 70 24 82 24 7 #e8862a; slab 84 33 39 0 3 #4a8fc4;
         oval 84 40 3 3 #4a8fc4; slab 84 50 56 0 3 #4a8fc4; oval 84 57 3 3 #4a8fc4'),
     ('roll', 'slab 54 66 87 26 30 #f1f5f8; oval 80 54 8 18 #ffffff; slab 52 36 72 28 28 #ffffff;
-        slab 55 36 72 13 13 TINT; oval 55 56 12 12 #fdf8ee; oval 24 54 8 18 #c5d0d8;
+        slab 50 36 72 15 15 TINT; oval 50 56 13 13 #fdf8ee; oval 24 54 8 18 #c5d0d8;
         oval 24 54 5 12 #f1f5f8; oval 24 54 2 5 #8a5c2e');
 
 CREATE TEMP TABLE looks (product TEXT PRIMARY KEY, body, emblem, tint);

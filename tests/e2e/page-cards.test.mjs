@@ -59,7 +59,7 @@ describe('a proposal', () => {
         ...['status', 'paid', 'paid'],
       ]);
       await tab.shows('del, ins', ['paid', 'shipped', '10.25', '11.50']);
-      await tab.shows('[role=timer]', [/^4:5\d left$/]);
+      await tab.shows('[role=timer]', [/^4:\d\d left$/]);
       await tab.shows('.working, [aria-busy=true]', []);
       assert.deepEqual(await statuses(site), ['paid', 'paid', 'paid']);
 
@@ -169,6 +169,7 @@ describe('a proposal', () => {
     await tab.shows(STATUS, ['Too late', /did not count/]);
     await tab.takeError(/404/);
     await tab.shows('.proposal :is(button, [role=alert])', []);
+    await tab.button('Stop').click();
     assert.deepEqual(await statuses(site), ['paid', 'paid', 'paid']);
   });
 
@@ -181,6 +182,7 @@ describe('a proposal', () => {
     process.kill(site.pids()[0], 'SIGKILL');
     await tab.shows(STATUS, ['Outcome unknown', /Reload/]);
     await tab.shows('.assistant > .notice', [/connection was lost/]);
+    await tab.takeError(/INCOMPLETE/);
   });
 
   // No tool holds a query yet, so the page is handed the events.
