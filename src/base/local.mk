@@ -13,4 +13,5 @@ libtablechat_a_SOURCES += \
 	src/base/phrase.c src/base/phrase.h \
 	src/base/problems.c src/base/problems.h \
 	src/base/text.c src/base/text.h \
-	src/base/thread.c src/base/thread.h
+	src/base/thread.c src/base/thread.h \
+	src/base/zone.c src/base/zone.h

@@ -9,12 +9,14 @@ struct db_dialect;
 
 /* What db/ must know of a column, beyond its type, to read and compare it exactly. */
 enum db_trait {
-    DB_PADDED = 1,   /* CHAR(n): trailing spaces are no part of the value */
-    DB_UNSIGNED = 2, /* an integer that is never negative */
-    DB_ENUM = 4,     /* equal by label, ordered by position */
-    DB_OPAQUE = 8,   /* the engine can compare only its text */
-    DB_UNTYPED = 16, /* declared with no type on SQLite, so each value brings its own */
-    DB_INEXACT = 32, /* a decimal that SQLite keeps as a double, unless it is an integer */
+    DB_PADDED = 1,    /* CHAR(n): trailing spaces are no part of the value */
+    DB_UNSIGNED = 2,  /* an integer that is never negative */
+    DB_ENUM = 4,      /* equal by label, ordered by position */
+    DB_OPAQUE = 8,    /* the engine can compare only its text */
+    DB_UNTYPED = 16,  /* declared with no type on SQLite, so each value brings its own */
+    DB_INEXACT = 32,  /* a decimal that SQLite keeps as a double, unless it is an integer */
+    DB_RAW_BITS = 64, /* an integer that arrives as its bytes, the highest first */
+    DB_INSTANT = 128, /* selected in UTC, and shown in the process's time zone */
 };
 
 enum { DB_LARGEST_PRECISION = 1000 };

@@ -2,6 +2,7 @@
 
 #include "base/clock.h"
 #include "db/driver.h"
+#include "db/fence.h"
 #include "db/mysql_family.h"
 #include "db/sqlite_hook.h"
 
@@ -93,18 +94,24 @@ static bool identify(struct db_connection *connection, struct arena *scratch, st
 
 static bool set_up(struct db_connection *connection, struct arena *scratch, struct error *err)
 {
-    if (identify(connection, scratch, err) &&
-        (connection->engine->set_up == NULL || connection->engine->set_up(connection, err)))
-        return true;
-    return db_fail_openly(err);
+    if (!identify(connection, scratch, err))
+        return db_fail_openly(err);
+    const struct db_dialect *engine = connection->engine;
+    bool has_fence = connection->use == DB_FENCED && engine->fence->set_up != NULL;
+    return ((engine->set_up == NULL || engine->set_up(connection, err)) &&
+            db_session_set_zone(connection, err) &&
+            (!has_fence || engine->fence->set_up(connection, err))) ||
+           db_fail_openly(err);
 }
 
-struct db_connection *db_connect(const struct db_options *options, struct error *err)
+struct db_connection *db_connect(const struct db_options *options, enum db_use use,
+                                 struct error *err)
 {
     struct db_connection *connection = calloc(1, sizeof *connection);
     struct arena *scratch = arena_new(CONNECTION_STRING_LIMIT);
     bool ok = (connection != NULL && scratch != NULL) || fail_memory(err);
     if (ok) {
+        connection->use = use;
         connection->options = options;
         atomic_init(&connection->interrupted, false);
         ok = dial(connection, scratch, err) && set_up(connection, scratch, err);
@@ -144,10 +151,18 @@ bool db_connection_fail(struct db_connection *connection, SQLSMALLINT handle_typ
 {
     struct db_diagnostic diagnostic;
     db_diagnose(handle_type, handle, &diagnostic);
-    enum db_fault fault = db_fault_of(connection->engine->faults, &diagnostic);
-    if (fault == DB_FAULT_UNKNOWN && (diagnostic.state[0] == '\0' || is_dead(connection)))
+    return db_connection_report(connection, &diagnostic, err);
+}
+
+bool db_connection_report(struct db_connection *connection, const struct db_diagnostic *diagnostic,
+                          struct error *err)
+{
+    connection->failure = *diagnostic;
+    connection->has_failure = true;
+    enum db_fault fault = db_fault_of(connection->engine->faults, diagnostic);
+    if (fault == DB_FAULT_UNKNOWN && (diagnostic->state[0] == '\0' || is_dead(connection)))
         fault = DB_FAULT_LOST;
     connection->broken |= fault == DB_FAULT_LOST;
-    db_fault_report(fault, connection->options->name, &diagnostic, err);
+    db_fault_report(fault, connection->options->name, diagnostic, err);
     return false;
 }

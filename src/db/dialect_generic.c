@@ -1,4 +1,5 @@
 /* Any other engine, through standard SQL and standard ODBC alone. It only reads. */
+#include "db/fence.h"
 #include "db/generic_catalog.h"
 #include "db/moment.h"
 #include "db/number.h"
@@ -96,5 +97,6 @@ const struct db_dialect db_generic = {
     .contains = contains,
     .order = order,
     .read_catalog = db_generic_read_catalog,
+    .fence = &db_generic_fence,
     .needs_query_timeout = true,
 };

@@ -1,6 +1,7 @@
 /* PostgreSQL. Values are selected as the server's text, since the driver's conversions lose offsets
  * and infinities. Parameters reach the server untyped, and so take the type of their column. */
 #include "db/catalog_query.h"
+#include "db/fence.h"
 #include "db/letter_case.h"
 
 static void select_value(struct db_sql *sql, struct db_operand operand, size_t max_chars)
@@ -16,6 +17,16 @@ static void select_value(struct db_sql *sql, struct db_operand operand, size_t m
     }
 }
 
+/* Without its offset, a timestamp would be read in the session's zone. */
+static void bind_value(struct db_sql *sql, const struct db_column *column,
+                       const struct db_value *value)
+{
+    if (value->type == DB_TIMESTAMP_TZ && column->type == DB_TIMESTAMP_TZ)
+        db_sql_bind_text(sql, value->data);
+    else
+        db_sql_bind_value(sql, column, value);
+}
+
 /* A number gets a type that holds it, since its column's type may not. */
 static void bind_compared(struct db_sql *sql, const struct db_column *column,
                           const struct db_value *value)
@@ -29,7 +40,7 @@ static void bind_compared(struct db_sql *sql, const struct db_column *column,
     else if (value->type == DB_FLOAT)
         type = "double precision";
     db_sql_add(sql, type != NULL ? "CAST(" : "");
-    db_sql_bind_value(sql, column, value);
+    bind_value(sql, column, value);
     if (type != NULL)
         buf_printf(&sql->text, " AS %s)", type);
 }
@@ -100,6 +111,11 @@ static void describe(struct db_column *column, const struct db_type_facts *facts
     db_describe(column, types, &sized);
 }
 
+void db_postgresql_describe(struct db_column *column, const char *type_name)
+{
+    db_describe(column, types, &(struct db_type_facts){ .base = type_name });
+}
+
 /* A partition is reached through its parent. */
 #define TABLES                                                                                     \
     "(SELECT c.oid, n.nspname, c.relname, c.relkind FROM pg_catalog.pg_class c"                    \
@@ -162,6 +178,14 @@ static bool set_up(struct db_connection *connection, struct error *err)
                       connection->options->timeout);
 }
 
+/* In a bare string, an offset would count westwards. */
+static bool set_zone(struct db_connection *connection, const char *zone, struct error *err)
+{
+    if (*zone == '+' || *zone == '-')
+        return db_command(connection, err, "SET TIME ZONE INTERVAL '%s' HOUR TO MINUTE", zone);
+    return db_command(connection, err, "SET TIME ZONE '%s'", zone);
+}
+
 static const struct db_fault_rule faults[] = {
     { DB_FAULT_LOST, .state = "57P" },       { DB_FAULT_LOST, .state = "25P03" },
     { DB_FAULT_BUSY, .state = "55P03" },     { DB_FAULT_STORAGE, .state = "53100" },
@@ -180,7 +204,7 @@ const struct db_dialect db_postgresql = {
     .before_alias = " AS ",
     .byte_length = "octet_length(@)",
     .select = select_value,
-    .store = db_sql_bind_value,
+    .store = bind_value,
     .compare = compare,
     .same_bytes = same_bytes,
     .contains = contains,
@@ -192,5 +216,8 @@ const struct db_dialect db_postgresql = {
     .insert_returning = db_sql_insert_returning,
     .read_catalog = read_catalog,
     .set_up = set_up,
+    .set_zone = set_zone,
+    .binds_offsets = true,
+    .fence = &db_postgresql_fence,
     .faults = faults,
 };

@@ -1,6 +1,7 @@
 /* SQLite stores what it is given, so a declared type says only what a column's values should be.
  * The functions named tablechat_* are those of sqlite_hook.h. */
 #include "db/catalog_query.h"
+#include "db/fence.h"
 #include "db/moment.h"
 #include "db/number.h"
 #include "db/spelling.h"
@@ -324,6 +325,7 @@ const struct db_dialect db_sqlite = {
     .insert_returning = insert_returning,
     .read_catalog = read_catalog,
     .set_up = db_sqlite_set_up,
+    .fence = &db_sqlite_fence,
     .interrupt = interrupt,
     .faults = faults,
 };

@@ -1,5 +1,6 @@
 /* SQL Server 2012 and later, written from its documentation and not run against a server. */
 #include "db/catalog_query.h"
+#include "db/fence.h"
 #include "db/moment.h"
 
 #include <inttypes.h>
@@ -237,6 +238,7 @@ const struct db_dialect db_sqlserver = {
     .insert_returning = insert_returning,
     .read_catalog = read_catalog,
     .set_up = set_up,
+    .fence = &db_sqlserver_fence,
     .faults = faults,
     .needs_query_timeout = true,
 };

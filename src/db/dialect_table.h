@@ -9,6 +9,7 @@
 
 struct db_connection;
 struct db_draft;
+struct db_fence;
 
 /* A column as a statement names it. */
 struct db_operand {
@@ -67,6 +68,10 @@ struct db_dialect {
 
     /* Sessions. These follow the engine that answers, whichever dialect prints the statements. */
     bool (*set_up)(struct db_connection *connection, struct error *err);
+    /* Takes the name of a time zone, or an offset such as +01:00. */
+    bool (*set_zone)(struct db_connection *connection, const char *zone, struct error *err);
+    bool binds_offsets; /* so a parameter is exact even in the hour that a named zone repeats */
+    const struct db_fence *fence;
     /* Stops the running statement from another thread. NULL for SQLCancel(). */
     void (*interrupt)(struct db_connection *connection);
     const struct db_fault_rule *faults; /* ended by a zeroed rule */
@@ -75,5 +80,8 @@ struct db_dialect {
 
 extern const struct db_dialect db_sqlite, db_postgresql, db_mariadb, db_mysql, db_sqlserver,
     db_generic;
+
+/* Describes a column by the name that pg_type has for its type. */
+void db_postgresql_describe(struct db_column *column, const char *type_name);
 
 #endif

@@ -12,6 +12,7 @@ struct call {
     struct arena *arena;
     struct db_rows *rows_out;
     size_t *matched_out;
+    const struct db_visitor *visitor;
 };
 
 static void interrupt(void *argument)
@@ -33,20 +34,33 @@ static bool is_refusal(const struct db_connection *connection)
            db_fault_of(connection->engine->faults, &diagnostic) != DB_FAULT_UNKNOWN;
 }
 
+bool db_enter_statement(struct db_connection *connection, struct job *job, struct error *err)
+{
+    connection->deadline = clock_ms() + connection->options->timeout * 1000LL;
+    return job == NULL || job_enter_blocking(job, interrupt, connection, err);
+}
+
+bool db_leave_statement(struct db_connection *connection, struct job *job, struct error *err)
+{
+    if (job == NULL)
+        return true;
+    job_leave_blocking(job);
+    connection->broken |= atomic_load(&connection->interrupted);
+    if (job_check(job, err))
+        return true;
+    connection->has_failure = false; /* whatever the engine said, the cause is the job */
+    return false;
+}
+
 /* Only this can be interrupted: drivers crash when a cancel lands during a fetch. */
 static bool start(struct db_connection *connection, struct job *job, const struct call *call,
                   struct error *err)
 {
-    connection->deadline = clock_ms() + connection->options->timeout * 1000LL;
-    if (job != NULL && !job_enter_blocking(job, interrupt, connection, err))
+    if (!db_enter_statement(connection, job, err))
         return false;
     SQLRETURN result = call->start(connection->running, call->argument);
-    if (job != NULL) {
-        job_leave_blocking(job);
-        connection->broken |= atomic_load(&connection->interrupted);
-        if (!job_check(job, err))
-            return false;
-    }
+    if (!db_leave_statement(connection, job, err))
+        return false;
     return result == SQL_SUCCESS || result == SQL_NO_DATA ||
            (result == SQL_SUCCESS_WITH_INFO && !is_refusal(connection)) ||
            db_connection_fail(connection, SQL_HANDLE_STMT, connection->running, err);
@@ -107,6 +121,7 @@ static bool perform(struct db_connection *connection, struct job *job, const str
                db_connection_fail(connection, SQL_HANDLE_STMT, statement, err)) &&
               start(connection, job, call, err) &&
               (call->matched_out == NULL || count_matches(connection, call->matched_out, err)) &&
+              (call->visitor == NULL || call->visitor->visit(statement, call->visitor->argument)) &&
               (call->rows_out == NULL ||
                db_fetch(connection, job, statement, sql, call->arena, call->rows_out, err));
     connection->running = NULL;
@@ -119,12 +134,20 @@ static SQLRETURN execute_text(SQLHSTMT statement, const void *text)
     return SQLExecDirect(statement, (SQLCHAR *)text, SQL_NTS);
 }
 
-/* `generic` prints the standard's quotes around names, and nowhere else. */
+static SQLRETURN prepare_text(SQLHSTMT statement, const void *text)
+{
+    return SQLPrepare(statement, (SQLCHAR *)text, SQL_NTS);
+}
+
+/* `generic` prints the standard's quotes around names, and within strings. */
 static const char *requote(struct arena *arena, const char *text, char quote)
 {
     struct buf out = { .arena = arena };
-    for (bool inside = false; *text != '\0'; text++) {
-        if (inside && text[0] == '"' && text[1] == '"') {
+    for (bool inside = false, in_string = false; *text != '\0'; text++) {
+        in_string ^= *text == '\'' && !inside;
+        if (in_string) {
+            buf_add_char(&out, *text);
+        } else if (inside && text[0] == '"' && text[1] == '"') {
             buf_add_char(&out, *text++);
         } else if (*text == '"') {
             inside = !inside;
@@ -138,9 +161,11 @@ static const char *requote(struct arena *arena, const char *text, char quote)
     return buf_text(&out);
 }
 
-bool db_run(struct db_connection *connection, struct job *job, const struct db_sql *sql,
-            struct arena *arena, struct db_rows *rows_out, size_t *matched_out, struct error *err)
+/* Makes a call on the text of its statement. */
+static bool perform_text(struct db_connection *connection, struct job *job, struct call call,
+                         struct error *err)
 {
+    const struct db_sql *sql = call.sql;
     const char *text = db_sql_text(sql, err);
     if (text == NULL)
         return false;
@@ -149,10 +174,26 @@ bool db_run(struct db_connection *connection, struct job *job, const struct db_s
         return fail_memory(err);
     if (sql->dialect == &db_generic && connection->quote != db_generic.quote)
         text = requote(scratch, text, connection->quote);
-    const struct call call = { execute_text, text, sql, arena, rows_out, matched_out };
+    call.argument = text;
     bool ok = text != NULL ? perform(connection, job, &call, scratch, err) : fail_memory(err);
     arena_free(scratch);
     return ok;
+}
+
+bool db_run(struct db_connection *connection, struct job *job, const struct db_sql *sql,
+            struct arena *arena, struct db_rows *rows_out, size_t *matched_out, struct error *err)
+{
+    const struct call call = { execute_text, NULL, sql, arena, rows_out, matched_out, NULL };
+    return perform_text(connection, job, call, err);
+}
+
+bool db_visit(struct db_connection *connection, struct job *job, const struct db_sql *sql,
+              const struct db_visitor *visitor, struct error *err)
+{
+    const struct call call = { .start = visitor->only_prepares ? prepare_text : execute_text,
+                               .sql = sql,
+                               .visitor = visitor };
+    return perform_text(connection, job, call, err);
 }
 
 bool db_call(struct db_connection *connection, struct job *job,
@@ -160,7 +201,7 @@ bool db_call(struct db_connection *connection, struct job *job,
              struct arena *arena, struct db_rows *rows_out, struct error *err)
 {
     const struct db_sql *plain = db_sql_new(arena, connection->dialect);
-    const struct call call = { start_call, argument, plain, arena, rows_out, NULL };
+    const struct call call = { start_call, argument, plain, arena, rows_out, NULL, NULL };
     return plain != NULL ? perform(connection, job, &call, arena, err) : fail_memory(err);
 }
 

@@ -51,7 +51,8 @@ void db_diagnose(SQLSMALLINT handle_type, SQLHANDLE handle, struct db_diagnostic
     diagnostic_out->native = (int)native;
 }
 
-static enum db_fault match(const struct db_fault_rule *rule, const struct db_diagnostic *diagnostic)
+enum db_fault db_fault_match(const struct db_fault_rule *rule,
+                             const struct db_diagnostic *diagnostic)
 {
     for (; rule != NULL && rule->fault != DB_FAULT_UNKNOWN; rule++)
         if ((rule->state == NULL || text_starts_with(diagnostic->state, rule->state)) &&
@@ -63,8 +64,8 @@ static enum db_fault match(const struct db_fault_rule *rule, const struct db_dia
 
 enum db_fault db_fault_of(const struct db_fault_rule *rules, const struct db_diagnostic *diagnostic)
 {
-    enum db_fault fault = match(rules, diagnostic);
-    return fault != DB_FAULT_UNKNOWN ? fault : match(standard_rules, diagnostic);
+    enum db_fault fault = db_fault_match(rules, diagnostic);
+    return fault != DB_FAULT_UNKNOWN ? fault : db_fault_match(standard_rules, diagnostic);
 }
 
 void db_fault_report(enum db_fault fault, const char *name, const struct db_diagnostic *diagnostic,
@@ -72,8 +73,12 @@ void db_fault_report(enum db_fault fault, const char *name, const struct db_diag
 {
     error_set(err, reports[fault].code, "The database \"%s\" %s.", name, reports[fault].message);
     err->retryable = err->code == ERROR_UNAVAILABLE;
-    if (diagnostic == NULL)
-        return;
+    if (diagnostic != NULL)
+        db_fault_detail(diagnostic, err);
+}
+
+void db_fault_detail(const struct db_diagnostic *diagnostic, struct error *err)
+{
     error_detail(err, "SQLSTATE %s, native error %d", diagnostic->state, diagnostic->native);
     error_data_detail(err, "%s", diagnostic->text);
 }

@@ -118,7 +118,7 @@ static bool read_tables(struct reading *reading)
     return true;
 }
 
-static struct db_type_rule rule_for_code(int64_t code)
+struct db_type_rule db_generic_type(int64_t code)
 {
     static const struct {
         int code;
@@ -168,7 +168,7 @@ static void describe(struct db_column *column, const struct db_value *row)
 {
     char base[64];
     struct db_type_facts facts = db_declared_type(column->type_name, base, sizeof base);
-    struct db_type_rule by_code = rule_for_code(db_number_of(&row[DATA_TYPE]));
+    struct db_type_rule by_code = db_generic_type(db_number_of(&row[DATA_TYPE]));
     if (by_code.type == DB_TEXT && !names_text(base))
         by_code = (struct db_type_rule){ NULL, DB_OTHER, 0, DB_OPAQUE };
     /* The sizes that drivers report for unbounded types are made up. */

@@ -10,8 +10,8 @@ typedef bool db_work(struct db_connection *connection, struct job *job, void *ar
 
 /* Does `work` on a connection, and once more on a new one if the first turns out to be dead.
  * Returns the connection, still lent, or NULL on failure. The job may be NULL. */
-struct db_connection *db_lease(struct db_pool *pool, struct job *job, db_work *work, void *argument,
-                               struct error *err);
+struct db_connection *db_lease(struct db_pool *pool, struct job *job, enum db_use use,
+                               db_work *work, void *argument, struct error *err);
 
 /* Takes a connection back, and closes it if it is broken. Accepts NULL. */
 void db_release(struct db_pool *pool, struct db_connection *connection);

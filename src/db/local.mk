@@ -1,7 +1,10 @@
 libtablechat_a_SOURCES += \
+	src/db/answer.c \
+	src/db/answer_odbc.c \
 	src/db/catalog.h \
 	src/db/catalog_cache.c src/db/catalog_cache.h \
 	src/db/catalog_query.c src/db/catalog_query.h \
+	src/db/cell.c src/db/cell.h \
 	src/db/connection.c src/db/connection.h \
 	src/db/dialect.c src/db/dialect.h \
 	src/db/dialect_generic.c \
@@ -15,9 +18,16 @@ libtablechat_a_SOURCES += \
 	src/db/driver.c src/db/driver.h \
 	src/db/execute.c \
 	src/db/fault.c src/db/fault.h \
+	src/db/fence.h \
+	src/db/fence_generic.c \
+	src/db/fence_mysql.c \
+	src/db/fence_postgresql.c \
+	src/db/fence_sqlite.c \
 	src/db/generic_catalog.c src/db/generic_catalog.h \
 	src/db/lease.h \
 	src/db/letter_case.c src/db/letter_case.h \
+	src/db/lone_select.c \
+	src/db/mistake.c src/db/mistake.h \
 	src/db/moment.c src/db/moment.h \
 	src/db/mysql_family.c src/db/mysql_family.h \
 	src/db/number.c src/db/number.h \
@@ -25,8 +35,9 @@ libtablechat_a_SOURCES += \
 	src/db/parameter.c \
 	src/db/pool.c src/db/pool.h \
 	src/db/printer.h \
-	src/db/query.h \
+	src/db/query.c src/db/query.h \
 	src/db/result.c \
+	src/db/session_zone.c \
 	src/db/spelling.c src/db/spelling.h \
 	src/db/sqlite_hook.c src/db/sqlite_hook.h \
 	src/db/statement.c src/db/statement.h \

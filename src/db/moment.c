@@ -1,5 +1,7 @@
 #include "db/moment.h"
 
+#include "base/zone.h"
+
 #include <stdio.h>
 #include <stdlib.h>
 #include <string.h>
@@ -144,6 +146,33 @@ void db_moment_to_utc(struct db_moment *moment)
 {
     db_moment_add_minutes(moment, -moment->offset);
     moment->offset = 0;
+}
+
+/* The zone's offset at a timestamp's minute, were its own offset the one given. */
+static int local_offset(const struct db_moment *moment, int offset)
+{
+    enum { DAYS_BEFORE_1970 = 719162 };
+    int64_t years = moment->year - 1;
+    int64_t days = years * 365 + years / 4 - years / 100 + years / 400 + moment->day - 1;
+    for (int month = 1; month < moment->month; month++)
+        days += days_in_month(moment->year, month);
+    int64_t minutes = ((days - DAYS_BEFORE_1970) * 24 + moment->hour) * 60 + moment->minute;
+    return zone_offset((time_t)((minutes - offset) * 60));
+}
+
+void db_moment_to_local(struct db_moment *moment)
+{
+    int offset = local_offset(moment, moment->offset);
+    db_moment_add_minutes(moment, offset - moment->offset);
+    moment->offset = offset;
+}
+
+void db_moment_assume_local(struct db_moment *moment)
+{
+    int before = local_offset(moment, DB_MINUTES_A_DAY);
+    int after = local_offset(moment, -DB_MINUTES_A_DAY);
+    bool changed = local_offset(moment, before) != before && local_offset(moment, after) == after;
+    moment->offset = changed ? after : before;
 }
 
 void db_moment_spell(const struct db_moment *moment, enum db_type type, char separator,

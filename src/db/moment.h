@@ -24,6 +24,13 @@ void db_moment_add_minutes(struct db_moment *moment, int minutes);
 
 void db_moment_to_utc(struct db_moment *moment);
 
+/* Moves a timestamp into the process's time zone. */
+void db_moment_to_local(struct db_moment *moment);
+
+/* Gives a timestamp the offset with which the process's time zone shows that time: the earlier of
+ * two in an hour that is repeated. */
+void db_moment_assume_local(struct db_moment *moment);
+
 /* The spelling of `type` in value.h, but with `separator` between the date and the time. */
 void db_moment_spell(const struct db_moment *moment, enum db_type type, char separator,
                      char text[DB_MOMENT_TEXT_SIZE]);

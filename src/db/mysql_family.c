@@ -21,12 +21,17 @@ bool db_mysql_identify(struct db_connection *connection, struct arena *scratch, 
     return true;
 }
 
+bool db_mysql_set_zone(struct db_connection *connection, const char *zone, struct error *err)
+{
+    return db_command(connection, err, "SET SESSION time_zone = '%s'", zone);
+}
+
 /* The driver's SQLCancel() does this too, unless it finds the statement between two steps: then it
  * frees the result under the thread that is about to use it. */
 void db_mysql_interrupt(struct db_connection *connection)
 {
     struct error ignored;
-    struct db_connection *other = db_connect(connection->options, &ignored);
+    struct db_connection *other = db_connect(connection->options, DB_ORDINARY, &ignored);
     if (other != NULL &&
         !db_command(other, &ignored, "KILL QUERY %" PRId64, connection->session_id))
         other->broken = true;
@@ -52,9 +57,25 @@ void db_mysql_select(struct db_sql *sql, struct db_operand operand, size_t max_c
     case DB_FLOAT: /* a FLOAT alone prints only six digits */
         db_sql_form(sql, "CAST(@ + 0e0 AS CHAR)", operand);
         break;
+    case DB_TIMESTAMP_TZ: /* a zero date cannot be converted */
+        db_sql_form(sql,
+                    "IF(@ + 0 = 0, CAST(@ AS CHAR), CAST(TIMESTAMP '1970-01-01 00:00:00'"
+                    " + INTERVAL UNIX_TIMESTAMP(@) SECOND AS CHAR))",
+                    operand);
+        break;
     default:
         db_sql_form(sql, "CAST(@ AS CHAR)", operand);
     }
+}
+
+/* A parameter cannot carry an offset, so it is bound in UTC and moved to the session's zone. */
+void db_mysql_store(struct db_sql *sql, const struct db_column *column,
+                    const struct db_value *value)
+{
+    bool is_instant = value->type == DB_TIMESTAMP_TZ && column->type == DB_TIMESTAMP_TZ;
+    db_sql_add(sql, is_instant ? "CONVERT_TZ(" : "");
+    db_sql_bind_value(sql, column, value);
+    db_sql_add(sql, is_instant ? ", '+00:00', @@SESSION.time_zone)" : "");
 }
 
 /* Text that the column's character set lacks would be an "illegal mix of collations". Without the
@@ -88,7 +109,7 @@ static void bind_compared(struct db_sql *sql, const struct db_column *column,
     } else if (column->collation != NULL) {
         bind_in_collation(sql, column, value);
     } else {
-        db_sql_bind_value(sql, column, value);
+        db_mysql_store(sql, column, value);
     }
 }
 
@@ -151,7 +172,7 @@ static const struct db_type_rule types[] = {
     { "date", DB_DATE, 0, 0 },
     { "time", DB_TIME, 0, 0 },
     { "datetime", DB_TIMESTAMP, 0, 0 },
-    { "timestamp", DB_TIMESTAMP_TZ, 0, 0 },
+    { "timestamp", DB_TIMESTAMP_TZ, 0, DB_INSTANT },
     { "uuid", DB_UUID, 0, 0 },
     { "enum", DB_OTHER, 0, DB_ENUM },
     { "set", DB_OTHER, 0, 0 },

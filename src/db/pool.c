@@ -61,9 +61,25 @@ static void stop_waiting(void *argument)
     pthread_mutex_unlock(&waiter->pool->mutex);
 }
 
-/* Waits for the right to hold a connection, which comes with an idle one if there is any. */
-static bool reserve(struct db_pool *pool, struct job *job, struct db_connection **idle_out,
-                    struct error *err)
+/* An idle connection of that use. Failing that, the longest idle one if it has to make room. */
+static struct db_connection *take_idle(struct db_pool *pool, enum db_use use)
+{
+    struct db_connection **link = &pool->idle;
+    if (*link == NULL)
+        return NULL;
+    int open = pool->lent + 1;
+    for (; (*link)->use != use && (*link)->next_idle != NULL; link = &(*link)->next_idle)
+        open++;
+    struct db_connection *connection = *link;
+    if (connection->use != use && open <= pool->options.size)
+        return NULL;
+    *link = connection->next_idle;
+    return connection;
+}
+
+/* Waits for the right to hold a connection, which may come with an idle one of any use. */
+static bool reserve(struct db_pool *pool, struct job *job, enum db_use use,
+                    struct db_connection **idle_out, struct error *err)
 {
     struct waiter waiter = { pool, false };
     int64_t deadline = clock_ms() + pool->options.timeout * 1000LL;
@@ -75,9 +91,7 @@ static bool reserve(struct db_pool *pool, struct job *job, struct db_connection 
         continue;
     bool reserved = pool->lent < pool->options.size;
     pool->lent += reserved;
-    *idle_out = reserved ? pool->idle : NULL;
-    if (*idle_out != NULL)
-        pool->idle = pool->idle->next_idle;
+    *idle_out = reserved ? take_idle(pool, use) : NULL;
     pthread_mutex_unlock(&pool->mutex);
     if (job != NULL)
         job_leave_blocking(job);
@@ -112,14 +126,18 @@ void db_release(struct db_pool *pool, struct db_connection *connection)
         give_back(pool, connection);
 }
 
-struct db_connection *db_lease(struct db_pool *pool, struct job *job, db_work *work, void *argument,
-                               struct error *err)
+struct db_connection *db_lease(struct db_pool *pool, struct job *job, enum db_use use,
+                               db_work *work, void *argument, struct error *err)
 {
     struct db_connection *connection;
-    if (!reserve(pool, job, &connection, err))
+    if (!reserve(pool, job, use, &connection, err))
         return NULL;
+    if (connection != NULL && (connection->use != use || db_session_is_stale(connection))) {
+        db_disconnect(connection);
+        connection = NULL;
+    }
     for (bool retried = false;; retried = true) {
-        if (connection == NULL && (connection = db_connect(&pool->options, err)) == NULL)
+        if (connection == NULL && (connection = db_connect(&pool->options, use, err)) == NULL)
             break;
         if (work(connection, job, argument, err))
             return connection;
@@ -136,7 +154,7 @@ struct db_connection *db_lease(struct db_pool *pool, struct job *job, db_work *w
 static bool with_connection(struct db_pool *pool, struct job *job, db_work *work, void *argument,
                             struct error *err)
 {
-    struct db_connection *connection = db_lease(pool, job, work, argument, err);
+    struct db_connection *connection = db_lease(pool, job, DB_ORDINARY, work, argument, err);
     db_release(pool, connection);
     return connection != NULL;
 }

@@ -26,9 +26,17 @@ struct db_answer {
 };
 
 /* The arena owns the answer. Failure is as for db_read(), and its message names the kind of
- * mistake. An answer that the engine is known to have cut short is a failure. */
+ * mistake. An answer that the engine is known to have cut short is a failure, and so is a first row
+ * that alone passes the byte cap. Text with a comment, a semicolon, INTO, $, { or an E'' string
+ * outside its quotes is refused unread. */
 MUST_CHECK bool db_run_query(struct db_pool *pool, struct job *job,
                              const struct db_fenced_query *query, struct arena *arena,
                              struct db_answer *answer_out, struct error *err);
+
+/* Whether the fence can be put up, which db_run_query() also confirms on each new connection.
+ * `knows_zone_out` is false if the server could not be told the rules of the process's time zone,
+ * so that queries would put some moments at the wrong local time. */
+MUST_CHECK bool db_check_fence(struct db_pool *pool, struct job *job, bool *knows_zone_out,
+                               struct error *err);
 
 #endif

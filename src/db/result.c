@@ -2,28 +2,19 @@
 #include "db/connection.h"
 
 #include "db/catalog_query.h"
+#include "db/cell.h"
 #include "db/spelling.h"
 #include "db/sqlite_hook.h"
 
 #include <stdlib.h>
 #include <string.h>
 
-#define FIRST_CAPACITY (2 * KIB)
-
-/* One column of the current row. Its memory serves every row, so skipped rows cost none. */
-struct cell {
-    char *bytes; /* NUL-terminated */
-    size_t size, capacity;
-    size_t whole_size; /* of a binary value, of which `size` bytes were kept */
-    bool is_null;
-};
-
 struct reader {
     struct db_connection *connection;
     SQLHSTMT statement;
     const struct db_item *items;
     size_t item_count;
-    struct cell *cells; /* one for each item */
+    struct db_cell *cells; /* one for each item */
     struct arena *arena;
     struct error *err;
 };
@@ -35,55 +26,10 @@ static bool driver_failed(const struct reader *reader)
     return db_connection_fail(reader->connection, SQL_HANDLE_STMT, reader->statement, reader->err);
 }
 
-static bool grow(struct cell *cell, size_t capacity)
-{
-    if (capacity <= cell->capacity)
-        return true;
-    char *bytes = realloc(cell->bytes, capacity);
-    if (bytes == NULL)
-        return false;
-    cell->bytes = bytes;
-    cell->capacity = capacity;
-    return true;
-}
-
-/* Reads a column in pieces, keeping at least its first `wanted` bytes. */
 static bool read_cell(const struct reader *reader, size_t number, bool binary, size_t wanted,
-                      struct cell *cell)
+                      struct db_cell *cell)
 {
-    cell->size = cell->whole_size = 0;
-    for (size_t room = FIRST_CAPACITY;;) {
-        if (!grow(cell, cell->size + room + 1))
-            return fail_memory(reader->err);
-        SQLLEN left = 0;
-        SQLRETURN result =
-            SQLGetData(reader->statement, (SQLUSMALLINT)number, binary ? SQL_C_BINARY : SQL_C_CHAR,
-                       cell->bytes + cell->size, (SQLLEN)(room + !binary), &left);
-        if (result != SQL_NO_DATA && !SQL_SUCCEEDED(result))
-            return driver_failed(reader);
-        cell->is_null = left == SQL_NULL_DATA;
-        if (cell->is_null || result == SQL_NO_DATA)
-            break;
-        bool known = left != SQL_NO_TOTAL;
-        size_t got = known && (size_t)left < room ? (size_t)left : room;
-        size_t rest = known ? (size_t)left - got : 0;
-        cell->size += got;
-        cell->whole_size += got;
-        if (known && rest == 0)
-            break;
-        if (cell->size > wanted && (known || !binary)) {
-            cell->whole_size += rest;
-            break;
-        }
-        if (cell->whole_size > wanted)
-            cell->size = 0; /* only counting */
-        else
-            room = known ? rest : cell->size;
-        if (room > wanted)
-            room = wanted + 1;
-    }
-    cell->bytes[cell->size] = '\0';
-    return true;
+    return db_cell_read(reader->connection, number, binary, wanted, cell, reader->err);
 }
 
 static bool is_binary(const struct db_item *item)
@@ -98,7 +44,7 @@ static size_t wanted_bytes(const struct db_item *item)
     return (item->max_size + 2) * 4;
 }
 
-static bool read_sized(const struct reader *reader, size_t number, struct cell *cell)
+static bool read_sized(const struct reader *reader, size_t number, struct db_cell *cell)
 {
     if (!read_cell(reader, number, false, DB_WHOLE, cell))
         return false;
@@ -124,7 +70,7 @@ static bool is_padded(const struct reader *reader, size_t number)
                            db_declared_type(declared, base, sizeof base).base);
 }
 
-static bool is_expected(const struct reader *reader, size_t number, const struct cell *cell,
+static bool is_expected(const struct reader *reader, size_t number, const struct db_cell *cell,
                         const struct db_value *expected)
 {
     if (cell->is_null || expected->type == DB_NULL)
@@ -147,7 +93,7 @@ static bool read_row(const struct reader *reader, bool *counts_out)
     *counts_out = true;
     for (size_t i = 0, number = 1; *counts_out && i < reader->item_count; i++, number++) {
         const struct db_item *item = &reader->items[i];
-        struct cell *cell = &reader->cells[i];
+        struct db_cell *cell = &reader->cells[i];
         if (item->sized ? !read_sized(reader, number++, cell)
                         : !read_cell(reader, number, is_binary(item), wanted_bytes(item), cell))
             return false;
@@ -157,7 +103,7 @@ static bool read_row(const struct reader *reader, bool *counts_out)
     return true;
 }
 
-static bool convert(struct arena *arena, const struct db_item *item, const struct cell *cell,
+static bool convert(struct arena *arena, const struct db_item *item, const struct db_cell *cell,
                     struct db_value *value_out)
 {
     *value_out = (struct db_value){ DB_NULL, NULL, 0 };

@@ -82,11 +82,14 @@ static enum db_type spell_number(struct buf *out, const struct db_column *column
     return DB_FLOAT;
 }
 
-static enum db_type spell_moment(struct buf *out, enum db_type type, const char *text)
+static enum db_type spell_moment(struct buf *out, const struct db_column *column, const char *text)
 {
+    enum db_type type = column->type;
     struct db_moment moment;
     if (!db_moment_read(text, &moment) || moment.has_date == (type == DB_TIME))
         return DB_TEXT;
+    if ((column->traits & DB_INSTANT) != 0)
+        db_moment_to_local(&moment);
     /* SQLite lets a value say more than its column declares, and none of that may be lost. */
     if (moment.has_zone)
         type = DB_TIMESTAMP_TZ;
@@ -121,7 +124,7 @@ static enum db_type spell_typed(struct buf *out, const struct db_column *column,
     if (column->type == DB_INTEGER || column->type == DB_DECIMAL || column->type == DB_FLOAT)
         return spell_number(out, column, bytes);
     if (db_type_is_moment(column->type))
-        return spell_moment(out, column->type, bytes);
+        return spell_moment(out, column, bytes);
     return column->type == DB_UUID ? spell_uuid(out, bytes) : DB_TEXT;
 }
 

@@ -29,7 +29,7 @@ bool db_begin(struct db_pool *pool, struct db_transaction **transaction_out, str
     if (transaction == NULL)
         return fail_memory(err);
     transaction->pool = pool;
-    transaction->connection = db_lease(pool, NULL, begin, NULL, err);
+    transaction->connection = db_lease(pool, NULL, DB_ORDINARY, begin, NULL, err);
     if (transaction->connection == NULL) {
         free(transaction);
         return false;

@@ -23,3 +23,9 @@ tests_unit_db_value_test_LDADD = $(unit_libs)
 check_PROGRAMS += tests/unit/db_write_test
 tests_unit_db_write_test_SOURCES = tests/unit/db_write_test.c $(db_fixture)
 tests_unit_db_write_test_LDADD = $(unit_libs)
+
+query_fixture = $(db_fixture) tests/unit/db_query_fixture.c tests/unit/db_query_fixture.h
+
+check_PROGRAMS += tests/unit/db_query_test
+tests_unit_db_query_test_SOURCES = tests/unit/db_query_test.c $(query_fixture)
+tests_unit_db_query_test_LDADD = $(unit_libs)
