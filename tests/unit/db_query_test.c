@@ -206,9 +206,11 @@ static void cuts_no_text_silently(void **state)
 {
     (void)state;
     create_digits();
-    const char *joined = "SELECT LENGTH(GROUP_CONCAT(REPEAT('x', %d) SEPARATOR '')) AS #0 FROM d";
-    assert_string_equal(answered(format(joined, 200000)), "2000000");
-    assert_holds(refusal_of(fenced(format(joined, 2000000))), "cut a value");
+    assert_string_equal(answered("SELECT LENGTH(GROUP_CONCAT(REPEAT('x', 200000))) AS #0 FROM d"),
+                        "2000009");
+    assert_holds(
+        refusal_of(fenced("SELECT LENGTH(GROUP_CONCAT(REPEAT('x', 2000000))) AS #0 FROM d")),
+        "cut a value");
     assert_holds(refusal_of(fenced("SELECT LENGTH(REPEAT('x', 2000000000)) AS #0")), "cut a value");
     assert_string_equal(answered("SELECT 1 AS #0"), "1");
 }
