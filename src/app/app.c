@@ -1,6 +1,7 @@
 #include "app/app.h"
 
 #include "base/file.h"
+#include "base/zone.h"
 #include "chat/prompt.h"
 #include "chat/registry.h"
 
@@ -123,7 +124,8 @@ const struct app *app_load(struct arena *arena, struct job *job, const char *con
         return NULL;
     struct app *app = arena_alloc(arena, sizeof *app);
     struct registry *registry = registry_new(arena, config->state_dir);
-    if (app == NULL || registry == NULL) {
+    if (app == NULL || registry == NULL ||
+        (config->time_zone != NULL && !zone_adopt(config->time_zone))) {
         problems_add_no_memory(problems);
         return NULL;
     }

@@ -96,6 +96,7 @@ const struct setting settings[] = {
     { "mount", TOP(mount), .check = value_check_mount },
     { "log-file", TOP(log_file), .kind = SETTING_PATH },
     { "log-level", TOP(log_level), ENUM(log_levels), .fallback = "info" },
+    { "time-zone", TOP(time_zone), .check = value_check_zone },
 
     { "model", TOP(model), SECTION(IN_MODEL) },
     { "provider", MODEL(provider), CHOICE(providers), .fallback = "anthropic" },

@@ -1,6 +1,7 @@
 #include "config/values.h"
 
 #include "base/text.h"
+#include "base/zone.h"
 
 #include <curl/curl.h>
 #include <string.h>
@@ -73,6 +74,14 @@ const char *value_check_mount(char *text)
         return "must be the path of a URL, such as \"/_chat\"";
     drop_ending(text, "/");
     return NULL;
+}
+
+const char *value_check_zone(char *text)
+{
+    if (zone_exists(text))
+        return NULL;
+    return "is not in this system's zone database; write a name from /usr/share/zoneinfo, such as "
+           "\"Europe/Oslo\", or install the tzdata package";
 }
 
 const char *value_check_header(char *text)

@@ -14,6 +14,7 @@ value_check value_check_origin;
 value_check value_check_readable;
 value_check value_check_url;
 value_check value_check_variable;
+value_check value_check_zone;
 
 /* True for a CGI variable whose value whoever sends the request can choose. */
 bool variable_is_from_client(const char *name);

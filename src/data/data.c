@@ -4,6 +4,7 @@
 #include "data/source.h"
 #include "db/catalog_cache.h"
 #include "db/dialect.h"
+#include "db/query.h"
 
 #include <errno.h>
 #include <string.h>
@@ -91,6 +92,36 @@ static const struct db_catalog *read_catalog(const struct opening *opening,
     return catalog;
 }
 
+static void check_fence(const struct opening *opening, const struct source *source)
+{
+    const char *name = source->options.name;
+    bool knows_zone = true;
+    struct error err;
+    if (!db_check_fence(source->pool, opening->job, &knows_zone, &err)) {
+        problems_add(opening->problems,
+                     "connection \"%s\": its query tables cannot be served: %s%s%s", name,
+                     err.message, err.detail[0] != '\0' ? " " : "", err.detail);
+        opening->problems->outages += err.code == ERROR_UNAVAILABLE;
+    } else if (!knows_zone) {
+        problems_warn(
+            opening->problems,
+            "connection \"%s\": time-zone: the server could not be given the zone by name, "
+            "so a query can put a timestamp in the wrong hour, day or month; set time-zone "
+            "to a name that the server knows (on MariaDB and MySQL, load its zone tables "
+            "with mysql_tzinfo_to_sql)",
+            name);
+    }
+}
+
+/* Plain CGI loads for every request, so it leaves this to the first query. */
+static void check_fences(const struct opening *opening, const struct data *data)
+{
+    const struct semantics *semantics = data->schema->semantics;
+    for (size_t i = 0; !opening->cached && semantics != NULL && i < data->source_count; i++)
+        if (semantics[i].table_count > 0 && data->sources[i].dialect != NULL)
+            check_fence(opening, &data->sources[i]);
+}
+
 const struct data *data_open(struct arena *arena, struct job *job, const struct config *config,
                              bool cached, struct problems *problems)
 {
@@ -114,7 +145,10 @@ const struct data *data_open(struct arena *arena, struct job *job, const struct 
     }
     *data =
         (struct data){ config, schema_build(arena, config, catalogs, problems), sources, count };
-    return data->schema != NULL ? data : NULL;
+    if (data->schema == NULL)
+        return NULL;
+    check_fences(&opening, data);
+    return data;
 }
 
 const struct schema *data_schema(const struct data *data)

@@ -124,9 +124,11 @@ static bool run(struct db_attempt *attempt)
            db_answer_from_driver(attempt, attempt->query->sql) && check_whole(attempt);
 }
 
+/* Warnings stay until a statement reads a table, which the next query may not. */
 static bool clean_up(struct db_connection *connection, struct error *err)
 {
-    return db_command(connection, err, "ROLLBACK");
+    return db_command(connection, err, "ROLLBACK") &&
+           db_command(connection, err, "SELECT n FROM (SELECT 1 AS n) t");
 }
 
 static const struct db_fault_rule mistakes[] = {

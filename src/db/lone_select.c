@@ -34,8 +34,7 @@ static bool is_word(const char *at, size_t size, const char *word)
 
 static bool is_harmless_word(const struct db_connection *connection, const char *at, size_t size)
 {
-    /* PostgreSQL reads backslashes in E'...'. */
-    if (is_word(at, size, "INTO") || (is_word(at, size, "E") && at[size] == '\''))
+    if (is_word(at, size, "INTO"))
         return false;
     if (connection->engine->fence->has_read_only_mode)
         return true;
@@ -55,16 +54,22 @@ static char closer_of(const struct db_dialect *engine, char opener)
     return (char)(quotes ? opener : '\0');
 }
 
-/* Returns what follows the quoted text at `at`, or NULL if its end is in doubt. */
-static const char *skip_quoted(const struct db_connection *connection, const char *at, char closer)
+/* Whether some mode or prefix lets a backslash escape the closer. */
+static bool may_escape(const struct db_dialect *engine, char closer)
 {
-    bool escapes = closer != '`' && is_mysql(connection->engine) && is_mysql(connection->dialect);
-    bool doubles = closer != ']' || connection->engine == &db_sqlserver;
+    if (engine == &db_sqlite || engine == &db_sqlserver)
+        return false;
+    return closer == '\'' || (closer == '"' && engine != &db_postgresql);
+}
+
+/* Returns what follows the quoted text at `at`, or NULL if its end is in doubt. */
+static const char *skip_quoted(const struct db_dialect *engine, const char *at, char closer)
+{
+    bool doubles = closer != ']' || engine == &db_sqlserver;
     for (at++; *at != '\0'; at++) {
-        if (*at == '\\' && at[1] == closer && connection->engine == &db_generic)
+        if (*at == '\\' && at[1] == closer && may_escape(engine, closer))
             return NULL;
-        if ((*at == '\\' && escapes && at[1] != '\0') ||
-            (*at == closer && doubles && at[1] == closer))
+        if (at[1] == *at && (*at == '\\' || (*at == closer && doubles)))
             at++;
         else if (*at == closer)
             return at + 1;
@@ -80,7 +85,7 @@ static const char *skip_token(const struct db_connection *connection, const char
         return is_harmless_word(connection, at, size) ? at + size : NULL;
     char closer = closer_of(connection->engine, *at);
     if (closer != '\0')
-        return skip_quoted(connection, at, closer);
+        return skip_quoted(connection->engine, at, closer);
     bool is_comment = text_starts_with(at, "--") || text_starts_with(at, "/*") ||
                       (*at == '#' && connection->engine != &db_postgresql);
     return is_comment || strchr(";${`\\", *at) != NULL ? NULL : at + 1;

@@ -27,8 +27,8 @@ struct db_answer {
 
 /* The arena owns the answer. Failure is as for db_read(), and its message names the kind of
  * mistake. An answer that the engine is known to have cut short is a failure, and so is a first row
- * that alone passes the byte cap. Text with a comment, a semicolon, INTO, $, { or an E'' string
- * outside its quotes is refused unread. */
+ * that alone passes the byte cap. Text is refused unread if it has a comment, a semicolon, INTO, $
+ * or { outside its quotes, or a lone backslash before a quote where that could escape it. */
 MUST_CHECK bool db_run_query(struct db_pool *pool, struct job *job,
                              const struct db_fenced_query *query, struct arena *arena,
                              struct db_answer *answer_out, struct error *err);

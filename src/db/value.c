@@ -80,6 +80,14 @@ bool db_value_parse(struct arena *arena, const struct db_column *column, const c
                     types[column->type].form);
     /* The type alone, since a column's padding and width must not change what was said. */
     const struct db_column plain = { .type = column->type };
+    char zoned[DB_MOMENT_TEXT_SIZE];
+    struct db_moment moment;
+    if (column->type == DB_TIMESTAMP_TZ && db_moment_read(text, &moment) && !moment.has_zone) {
+        db_moment_assume_local(&moment);
+        db_moment_spell(&moment, DB_TIMESTAMP_TZ, 'T', zoned);
+        text = zoned;
+        size = strlen(zoned);
+    }
     return db_spell(arena, &plain, text, size, SIZE_MAX, value_out) || fail_memory(err);
 }
 

@@ -36,9 +36,9 @@ const char *db_type_name(enum db_type type);
 
 /* Converts outside text strictly to the type of `column`, which must not be binary. An integer has
  * only its canonical form, so that no two claims name one tenant. A timestamp may be a date alone,
- * lack seconds, or have a space for the T; it may carry a zone only if the column does. Failure is
- * ERROR_INVALID_REQUEST, with a message that names the column and the form it takes, and does not
- * quote `text`. The arena owns the value. */
+ * lack seconds, or have a space for the T; it may carry a zone only if the column does, and is then
+ * in the process's zone without one. Failure is ERROR_INVALID_REQUEST, with a message that names
+ * the column and the form it takes, and does not quote `text`. The arena owns the value. */
 MUST_CHECK bool db_value_parse(struct arena *arena, const struct db_column *column,
                                const char *text, struct db_value *value_out, struct error *err);
 

@@ -29,3 +29,15 @@ query_fixture = $(db_fixture) tests/unit/db_query_fixture.c tests/unit/db_query_
 check_PROGRAMS += tests/unit/db_query_test
 tests_unit_db_query_test_SOURCES = tests/unit/db_query_test.c $(query_fixture)
 tests_unit_db_query_test_LDADD = $(unit_libs)
+
+check_PROGRAMS += tests/unit/db_fence_test
+tests_unit_db_fence_test_SOURCES = tests/unit/db_fence_test.c $(query_fixture)
+tests_unit_db_fence_test_LDADD = $(unit_libs)
+
+check_PROGRAMS += tests/unit/db_mistake_test
+tests_unit_db_mistake_test_SOURCES = tests/unit/db_mistake_test.c $(query_fixture)
+tests_unit_db_mistake_test_LDADD = $(unit_libs)
+
+check_PROGRAMS += tests/unit/db_zone_test
+tests_unit_db_zone_test_SOURCES = tests/unit/db_zone_test.c $(query_fixture)
+tests_unit_db_zone_test_LDADD = $(unit_libs)

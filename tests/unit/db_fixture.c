@@ -1,6 +1,7 @@
 #include "db_fixture.h"
 
 #include "base/file.h"
+#include "base/zone.h"
 
 #include <dirent.h>
 #include <signal.h>
@@ -131,7 +132,7 @@ int fixture_start(void **state)
         .timeout = 60,
     };
     signal(SIGPIPE, SIG_IGN);
-    return job_init(&fx.job, &fx.err) ? 0 : -1;
+    return zone_adopt("UTC") && job_init(&fx.job, &fx.err) ? 0 : -1;
 }
 
 int fixture_end(void **state)

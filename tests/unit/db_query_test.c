@@ -219,8 +219,8 @@ static void speaks_standard_sql_under_generic(void **state)
 {
     (void)state;
     create_digits();
-    assert_string_equal(answered("SELECT 'a\"\\' || 'b''' AS \"#0\" FROM \"d\" WHERE \"n\" = 1"),
-                        "a\"\\b'");
+    assert_string_equal(answered("SELECT 'a\"\\ ' || 'b''' AS \"#0\" FROM \"d\" WHERE \"n\" = 1"),
+                        "a\"\\ b'");
 }
 
 int main(void)
