@@ -57,6 +57,12 @@ TC_LIBRARY([libcrypto], [openssl/evp.h], [crypto], [EVP_Digest], [libssl-dev])
 TC_LIBRARY([sqlite3], [sqlite3.h], [sqlite3], [sqlite3_auto_extension], [libsqlite3-dev])
 AS_IF([test -n "$tc_missing"], [AC_MSG_ERROR([these libraries are missing:$tc_missing])])
 
+dnl A release tarball carries the page's libraries. In a checkout, make fetches them.
+AS_IF([test ! -f "$srcdir/vendor/checksum"], [
+  AC_CHECK_PROG([tc_npm], [npm], [yes], [no])
+  AS_IF([test $tc_npm = no], [AC_MSG_ERROR([npm is missing (on Debian: npm).
+A checkout needs it to fetch markdown-it and Chart.js. A release tarball carries them.])])])
+
 dnl Only the unit tests need cmocka.
 AC_CHECK_LIB([cmocka], [_cmocka_run_group_tests], [tc_cmocka=yes], [tc_cmocka=no])
 AM_CONDITIONAL([HAVE_CMOCKA], [test $tc_cmocka = yes])

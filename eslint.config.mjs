@@ -2,7 +2,7 @@ import js from '@eslint/js';
 import globals from 'globals';
 
 export default [
-  { ignores: ['build*/', 'demo/'] },
+  { ignores: ['build*/', 'demo/', 'vendor/'] },
   js.configs.recommended,
   { rules: { eqeqeq: 'error', 'no-var': 'error', 'prefer-const': 'error' } },
   { files: ['**/*.mjs'], languageOptions: { globals: globals.node } },

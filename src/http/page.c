@@ -21,7 +21,8 @@ static const char *content_policy(const struct schema *schema)
     return CONTENT_POLICY;
 }
 
-static bool send_asset(struct request *request, const char *name, struct error *err)
+static bool send_asset(struct request *request, const char *name, const char *caching,
+                       struct error *err)
 {
     const struct web_asset *asset = web_find_asset(name);
     if (asset == NULL)
@@ -29,7 +30,7 @@ static bool send_asset(struct request *request, const char *name, struct error *
     response_header(request, "Content-Security-Policy",
                     content_policy(data_schema(request->app->chat.data)));
     response_header(request, "Referrer-Policy", "same-origin");
-    response_header(request, "Cache-Control", "no-cache");
+    response_header(request, "Cache-Control", caching);
     response_send_versioned(request, asset->version, asset->content_type, asset->bytes,
                             asset->size);
     return true;
@@ -37,12 +38,16 @@ static bool send_asset(struct request *request, const char *name, struct error *
 
 bool handle_page(struct request *request, struct error *err)
 {
-    return send_asset(request, "index.html", err);
+    return send_asset(request, "index.html", "no-cache", err);
 }
 
+/* A tab that was opened before an upgrade may still ask for another version. It gets this one's
+ * file, which must not be kept under that name. */
 bool handle_asset(struct request *request, struct error *err)
 {
-    return send_asset(request, request->parameters[0], err);
+    bool is_current = strcmp(request->parameters[0], web_page_version) == 0;
+    return send_asset(request, request->parameters[1],
+                      is_current ? "max-age=31536000, immutable" : "no-cache", err);
 }
 
 /* The page's links are relative, so they need the slash. So is this one, which no proxy's prefix

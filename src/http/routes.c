@@ -18,7 +18,7 @@ static const struct route {
 } routes[] = {
     { "GET", "", ANYONE, NO_BODY, handle_bare_mount },
     { "GET", "/", ANYONE, NO_BODY, handle_page },
-    { "GET", "/assets/*", ANYONE, NO_BODY, handle_asset },
+    { "GET", "/assets/*/*", ANYONE, NO_BODY, handle_asset },
     { "GET", "/health", ANYONE, NO_BODY, handle_health },
     { "GET", "/session", SIGNED_IN, NO_BODY, handle_session },
     { "GET", "/conversations", SIGNED_IN, NO_BODY, handle_list_conversations },

@@ -16,8 +16,8 @@ page_files = \
 	$(srcdir)/src/web/page/gallery.css \
 	$(srcdir)/src/web/page/gallery.js \
 	$(srcdir)/src/web/page/icon.svg \
-	$(srcdir)/src/web/page/index.html \
 	$(srcdir)/src/web/page/layout.css \
+	$(srcdir)/src/web/page/libraries.js \
 	$(srcdir)/src/web/page/main.js \
 	$(srcdir)/src/web/page/message.js \
 	$(srcdir)/src/web/page/note.js \
@@ -30,9 +30,27 @@ page_files = \
 	$(srcdir)/src/web/page/value.js \
 	$(srcdir)/src/web/page/viewer.js
 
-src/web/page_files.c: $(embed) $(page_files) $(srcdir)/src/web/local.mk
-	$(AM_V_GEN)$(MKDIR_P) src/web && \
-	$(SHELL) $(embed) web_page_files $(page_files) >$@.tmp && mv $@.tmp $@
+page_index = $(srcdir)/src/web/page/index.html
 
-EXTRA_DIST += $(embed) $(page_files)
-CLEANFILES += src/web/page_files.c src/web/page_files.c.tmp
+# Never committed. A release tarball carries them, and a checkout gets them through npm.
+vendor = $(srcdir)/src/web/vendor.sh
+vendor_files = $(srcdir)/vendor/lib-chart.js $(srcdir)/vendor/lib-markdown-it.js
+vendor_licenses = $(srcdir)/vendor/THIRD-PARTY-LICENSES
+
+# The files are served from a folder named for their checksum, so browsers may keep them for good.
+src/web/page_files.c: $(embed) $(page_index) $(page_files) $(srcdir)/src/web/local.mk \
+		$(vendor) $(srcdir)/package-lock.json
+	$(AM_V_GEN)$(MKDIR_P) src/web && $(SHELL) $(vendor) $(srcdir) && \
+	version=`cat $(page_files) $(vendor_files) | cksum | awk '{ print $$1 "-" $$2 }'` && \
+	sed "s|\"assets/|&$$version/|" $(page_index) >src/web/index.html && \
+	$(SHELL) $(embed) web_page_files src/web/index.html $(page_files) $(vendor_files) >$@.tmp && \
+	echo "const char web_page_version[] = \"$$version\";" >>$@.tmp && mv $@.tmp $@
+
+dist-hook:
+	$(SHELL) $(vendor) $(srcdir)
+	$(MKDIR_P) '$(distdir)/vendor'
+	cp $(vendor_files) $(vendor_licenses) $(srcdir)/vendor/checksum '$(distdir)/vendor'
+
+EXTRA_DIST += $(embed) $(vendor) $(page_index) $(page_files) \
+	src/web/page/lib-chart.d.ts src/web/page/lib-markdown-it.d.ts
+CLEANFILES += src/web/index.html src/web/page_files.c src/web/page_files.c.tmp

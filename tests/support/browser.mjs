@@ -7,6 +7,7 @@ import assert from 'node:assert/strict';
 import { existsSync } from 'node:fs';
 import { delimiter, join } from 'node:path';
 
+import axe from 'axe-core';
 import { chromium } from 'playwright-core';
 
 import { PASSWORD } from './responder.mjs';
@@ -74,6 +75,18 @@ class Tab {
       assert.deepEqual(texts, expected, `${error.message}: it shows ${JSON.stringify(texts)}`);
       throw error;
     });
+  }
+
+  /** Fails on any serious or critical finding of axe-core, in the page as it now is. */
+  async assertAccessible() {
+    await this.page.evaluate(axe.source);
+    const { violations } = await this.page.evaluate(() =>
+      window.axe.run({ resultTypes: ['violations'], preload: false }),
+    );
+    const findings = violations
+      .filter(({ impact }) => impact === 'serious' || impact === 'critical')
+      .flatMap(({ id, nodes }) => nodes.map((node) => `${id}: ${node.html} ${node.failureSummary}`));
+    assert.deepEqual(findings, []);
   }
 
   /** Chromium itself logs each request that is refused or cut. */

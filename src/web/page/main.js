@@ -4,6 +4,7 @@ import { Chat } from './chat.js';
 import { Composer } from './composer.js';
 import { ConversationList } from './conversations.js';
 import { find } from './dom.js';
+import './libraries.js';
 import { linkedId, linkTo } from './route.js';
 import { showSession } from './session.js';
 import { TranscriptPane } from './transcript.js';

@@ -1,0 +1,5 @@
+export {};
+
+declare global {
+  var Chart: typeof import('chart.js').Chart;
+}

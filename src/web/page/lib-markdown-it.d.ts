@@ -1,0 +1,5 @@
+export {};
+
+declare global {
+  var markdownit: typeof import('markdown-it').default;
+}
