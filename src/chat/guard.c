@@ -34,6 +34,9 @@ static bool take_slot(const struct chat_request *request, const struct limit *li
         if (path.failed)
             return fail_memory(err);
         int fd = file_lock(path.bytes);
+        /* The folder was made at load, but a worker can outlive it. */
+        if (fd < 0 && errno == ENOENT && file_make_folder(request->chat->config->state_dir))
+            fd = file_lock(path.bytes);
         if (fd >= 0) {
             guard->locks[guard->count++] = (struct guard_lock){ path.bytes, fd };
             return true;

@@ -59,10 +59,8 @@ static bool fail_state(struct error *err)
 bool registry_park(struct registry *registry, struct binding binding, struct arena *arena,
                    struct parked *parked_out, struct error *err)
 {
-    const char *worker = worker_folder_name(registry->folder);
-    if (worker == NULL)
+    if (!worker_folder_name(registry->folder, parked_out->id))
         return fail_state(err);
-    memcpy(parked_out->id, worker, WORKER_NAME_LENGTH);
     if (!crypto_random_hex(parked_out->id + WORKER_NAME_LENGTH,
                            sizeof parked_out->id - WORKER_NAME_LENGTH))
         return fail(err, ERROR_INTERNAL, "The server could not make a random id.");

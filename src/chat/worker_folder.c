@@ -14,7 +14,7 @@
 
 struct worker_folder {
     const char *root;
-    pthread_mutex_t mutex; /* guards the rest, which is fixed once `lock` is held */
+    pthread_mutex_t mutex; /* guards the rest */
     char name[WORKER_NAME_LENGTH + 1];
     int lock;
 };
@@ -90,12 +90,25 @@ static bool create(struct worker_folder *folder)
     return true;
 }
 
-const char *worker_folder_name(struct worker_folder *folder)
+/* An admin, or a cleaner of old files, may remove it while the process lives. */
+static void forget_if_removed(struct worker_folder *folder)
+{
+    struct paths paths;
+    if (folder->lock >= 0 && make_paths(folder->root, folder->name, &paths) &&
+        access(paths.folder, F_OK) != 0 && errno == ENOENT) {
+        file_unlock(paths.lock, folder->lock);
+        folder->lock = -1;
+    }
+}
+
+bool worker_folder_name(struct worker_folder *folder, char name_out[WORKER_NAME_LENGTH])
 {
     pthread_mutex_lock(&folder->mutex);
+    forget_if_removed(folder);
     bool exists = folder->lock >= 0 || create(folder);
+    memcpy(name_out, folder->name, WORKER_NAME_LENGTH);
     pthread_mutex_unlock(&folder->mutex);
-    return exists ? folder->name : NULL;
+    return exists;
 }
 
 static void drop_folder(void *object)

@@ -1,6 +1,6 @@
 // Who can decide a proposal, from which process, and who wins when they race.
 import assert from 'node:assert/strict';
-import { readdirSync } from 'node:fs';
+import { readdirSync, rmSync } from 'node:fs';
 import { join } from 'node:path';
 import { describe, test } from 'node:test';
 import { setTimeout as delay } from 'node:timers/promises';
@@ -203,3 +203,15 @@ for (const mode of MODES) {
     await assertAgreed(site, stream, reply, 'held');
   });
 }
+
+test('a worker carries on after its state folder, or a part of it, is removed', async (t) => {
+  const site = await startOrders(t);
+  for (const folder of ['state/proposals', 'state']) {
+    const orphan = await parkInsert(site, site.as('ann'));
+    rmSync(join(site.folder, folder), { recursive: true });
+    assertRefused(await orphan.decide(APPROVE), 404, 'not-found');
+    assert.equal((await (await parkInsert(site, site.as('ann'))).settle(APPROVE)).affected, 1);
+    orphan.leave();
+  }
+  assert.equal(await written(site), 2);
+});
