@@ -51,6 +51,8 @@ struct tablechat_call {
     const char *result;  /* for the model */
     const char *summary; /* a few words for the user, which name any cap that was hit */
     size_t rows;         /* for the log */
+    bool masked;         /* some values of a lookup are not the stored ones */
+    bool capped;         /* a cap, and not its own limit, kept rows out of a lookup */
 
     /* Either may accompany a result. The arena owns both. */
     struct json_object *media;     /* for the user: an array of {id, mediaReference, caption} */

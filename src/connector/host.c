@@ -1,5 +1,6 @@
 #include "connector/host.h"
 
+#include "connector/gaps.h"
 #include "connector/input.h"
 #include "connector/proposal.h"
 #include "connector/tool_check.h"
@@ -22,6 +23,7 @@ struct hosted_call {
     const char *input;
     bool failed;          /* and call.err says why */
     struct error refusal; /* of the latest read or propose; its message is empty if none */
+    struct gaps gaps;
 };
 
 static const char *name_of(const struct table *table)
@@ -252,7 +254,8 @@ static const char *read_rows(struct tablechat_call *call, const char *table, con
          fail(request.err, ERROR_DENIED, "That is not allowed on %s.", tool.table->title)) &&
         explore_connector.run(&request)) {
         call->rows += request.rows;
-        result = arena_strdup(call->arena, request.result);
+        if (gaps_note(&((struct hosted_call *)call)->gaps, tool.table, &request, call->arena))
+            result = arena_strdup(call->arena, request.result);
         if (result == NULL)
             (void)fail_memory(request.err);
     }
@@ -323,6 +326,9 @@ bool host_run(struct tablechat_call *call)
         fail_call(&hosted.call, NULL);
     else if (hosted.call.result == NULL && hosted.call.proposal == NULL)
         fail_call(&hosted.call, "it neither answered nor proposed");
+    else if (hosted.call.result != NULL && !hosted.failed &&
+             !gaps_report(&hosted.gaps, &hosted.call))
+        fail_call(&hosted.call, "the server ran out of memory");
     *call = hosted.call;
     /* From here a proposal counts the rows written, not those read on the way to it. */
     if (call->proposal != NULL)

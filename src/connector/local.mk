@@ -2,6 +2,7 @@ libtablechat_a_SOURCES += \
 	src/connector/connector.h \
 	src/connector/connectors.c src/connector/connectors.h \
 	src/connector/explore.c \
+	src/connector/gaps.c src/connector/gaps.h \
 	src/connector/host.c src/connector/host.h \
 	src/connector/image.c src/connector/image.h \
 	src/connector/input.c src/connector/input.h \

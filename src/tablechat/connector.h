@@ -83,7 +83,8 @@ struct tablechat_host {
     /* Why the latest read_rows or propose failed, in words that may be passed to reject. */
     const char *(*last_error)(const struct tablechat_call *call);
 
-    /* Gives the model a result, and the user a summary of a few words, which may be NULL. */
+    /* Gives the model a result, and the user a summary of a few words, which may be NULL.
+     * tablechat adds a note to both if what the call read was masked, or cut short by a cap. */
     bool (*answer)(struct tablechat_call *call, const char *result, const char *summary);
 
     /* Both return false. The model and the user read the message of reject, which says what was

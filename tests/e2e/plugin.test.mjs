@@ -174,7 +174,13 @@ test('a read has the scope, columns, masks and caps of the caller', async (t) =>
     tables: { orders: TOTAL_FOR_FINANCE, order_lines: { 'policy-actions': 'create' } },
     mode: 'cgi',
   });
-  const read = (user, table, query = {}) => site.call(site.as(user), 'probe', { table, read: query, explain: 1 });
+  const read = async (user, table, query = {}, again = undefined) => {
+    site.model.script({ tool: 'probe', input: { table, read: query, again, explain: 1 } }, 'Done.');
+    const { summary } = (await site.as(user).ask('Read.')).all('tool')[1];
+    const [result] = site.model.requests.at(-1).toolResults;
+    const [json, ...added] = result.text.split('\n\n');
+    return result.isError ? result : { ...JSON.parse(json), added, summary };
+  };
   assert.deepEqual((await read('zoe', 'orders')).rows, [{ id: 3, tenant: 'zenith', customer_id: 2, status: 'paid' }]);
   assert.deepEqual((await read('fay', 'orders', { columns: ['total'] })).rows, [{ total: '10.25' }, { total: '20.25' }]);
   const refused = [
@@ -200,6 +206,17 @@ test('a read has the scope, columns, masks and caps of the caller', async (t) =>
   assert.match(masked.rows[1].card, /^\D+1234$/);
   assert.match(masked.note, /card is masked.*Truncated at the cap of 2 rows/);
   assert.equal((await read('fay', 'customers')).rows[1].card, rows[0].card);
+
+  // Whatever the plug-in answers, the host says what its reads lacked.
+  assert.match(masked.added.join('|'), /^Note: a cap .* partial.*\|Note: .* masked/);
+  assert.equal(masked.summary, 'Probed; not every matching row was read; some values masked');
+  const lacks = async (query, again) => {
+    const { added, summary } = await read('fay', 'customers', query, again);
+    return [added.length, summary];
+  };
+  assert.deepEqual(await lacks({}, { limit: 1 }), [1, 'Probed; not every matching row was read']);
+  assert.deepEqual(await lacks({}, { offset: 2 }), [0, 'Probed']);
+  assert.deepEqual(await lacks({ limit: 1 }), [0, 'Probed']);
 });
 
 test('a proposal is held to the rules of plan', async (t) => {

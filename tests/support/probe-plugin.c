@@ -111,6 +111,9 @@ static bool run(struct tablechat_call *call)
     if (member(call, "/read") != NULL &&
         (result = host->read_rows(call, table, member(call, "/read"))) == NULL)
         return give_up(call);
+    if (member(call, "/again") != NULL &&
+        (result = host->read_rows(call, table, member(call, "/again"))) == NULL)
+        return give_up(call);
     if (member(call, "/propose") != NULL) {
         if (!host->propose(call, table, word(call, "/op", text), member(call, "/propose")))
             return give_up(call);
