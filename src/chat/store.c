@@ -224,8 +224,6 @@ static bool insert_message(const struct chat_request *request,
         write_out->field_count--;
         return true;
     }
-    if (pair->created_at->populate != POPULATE_NOTHING)
-        write_out->field_count--;
     return value_of_now(request->arena, pair->created_at->db, &fields[3].value, err);
 }
 
@@ -258,7 +256,9 @@ bool store_add_question(const struct chat_request *request, const struct convers
     struct filter same_id;
     struct field title = { .column = pair->title };
     struct write writes[2] = { on_conversation(pair, WRITE_HOLD, conversation, &same_id) };
-    if (conversation->untitled) {
+    /* A title in the clear would give away the start of an encrypted question. */
+    if (conversation->untitled &&
+        (pair->content->encryption == NULL || pair->title->encryption != NULL)) {
         const char *start = title_from(request->arena, text);
         if (start == NULL)
             return fail_memory(err);

@@ -186,4 +186,11 @@ void encryption_check_chat(const struct build *build)
             return;
         }
     }
+    const struct chat_pair *chat = &build->chat;
+    if (chat->content != NULL && chat->content->encryption != NULL && chat->title != NULL &&
+        chat->title->encryption == NULL)
+        warn_key(build->conversations, KEY_CHAT_TITLE,
+                 "column \"%s\" is not encrypted, so no title will be made from an encrypted "
+                 "question; set encrypt and key-ref on it too",
+                 chat->title->db->name);
 }

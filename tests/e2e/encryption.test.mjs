@@ -197,6 +197,17 @@ for (const engine of ENGINES) {
   });
 }
 
+test('an encrypted question is not made into a title that would be in the clear', async (t) => {
+  const site = await startPeople(t);
+  site.configure({ tables: { conversations: { 'column "title"': undefined }, people: { 'chat-connector': undefined,
+    'chat-plan-operations': undefined }, messages: { 'chat-connector': undefined } } });
+  assert.match((await site.admin('check')).stderr, /^warning: .*chat-title: .*no title will be made/m);
+  const ann = (await site.addServer()).as('ann');
+  site.model.script('Yes.');
+  await ann.ask('The quokka question?');
+  assert.doesNotMatch(await everythingStored(site), /quokka/);
+});
+
 test('an envelope of version 1 opens', async (t) => {
   const site = await startPeople(t);
   const card = seal('4111 1111', 'people', 'card', Buffer.alloc(12, 7));
