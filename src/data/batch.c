@@ -86,10 +86,13 @@ bool batch_blame(const struct batch *batch, size_t index, size_t count)
     return false;
 }
 
-static bool read_stored(const struct batch *batch, const struct read_intent *intent, bool lock,
-                        struct db_rows *rows_out)
+/* A preview locks nothing. */
+static bool read_stored(const struct batch *batch, const struct read_intent *intent,
+                        enum row_lock lock, struct db_rows *rows_out)
 {
     struct db_sql *sql;
+    if (batch->transaction == NULL)
+        lock = LOCK_NONE;
     if (!select_print(batch->access, intent, lock, batch->arena, &sql, batch->err))
         return false;
     if (batch->transaction == NULL)
@@ -133,7 +136,7 @@ bool batch_match(const struct batch *batch, const struct write *write, struct db
                                   .filters = write->filters,
                                   .limit = DB_WHOLE };
     if (!choose_columns(batch, &write->table->db->primary_key, &intent) ||
-        !read_stored(batch, &intent, batch->transaction != NULL, keys_out))
+        !read_stored(batch, &intent, LOCK_EXCLUSIVE, keys_out))
         return false;
     return keys_out->count > 0 || write->may_match_none ||
            fail(batch->err, ERROR_NOT_FOUND, "There is no row with that key.");
@@ -144,8 +147,12 @@ bool batch_finds(const struct batch *batch, const struct table *table, struct db
 {
     struct read_intent intent = { .table = table };
     struct db_rows rows;
+    bool holds = false;
+    if (batch->transaction != NULL &&
+        !db_can_hold(batch->transaction, table->db, batch->arena, &holds, batch->err))
+        return false;
     if (!choose_columns(batch, &columns, &intent) || !choose_row(batch, columns, values, &intent) ||
-        !read_stored(batch, &intent, false, &rows))
+        !read_stored(batch, &intent, holds ? LOCK_SHARED : LOCK_NONE, &rows))
         return false;
     *found_out = rows.count > 0;
     return true;
@@ -159,7 +166,7 @@ bool batch_read_row(const struct batch *batch, const struct table *table,
     /* On MySQL only a locking read is sure to see the latest version, not the snapshot's. */
     if (!choose_columns(batch, NULL, &intent) ||
         !choose_row(batch, table->db->primary_key, key, &intent) ||
-        !read_stored(batch, &intent, batch->transaction != NULL, &rows))
+        !read_stored(batch, &intent, LOCK_EXCLUSIVE, &rows))
         return false;
     *row_out = rows.values;
     return rows.count > 0 || fail(batch->err, ERROR_NOT_FOUND,

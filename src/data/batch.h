@@ -28,7 +28,8 @@ bool batch_blame(const struct batch *batch, size_t index, size_t count);
 MUST_CHECK bool batch_match(const struct batch *batch, const struct write *write,
                             struct db_rows *keys_out);
 
-/* Whether the caller's scope has a row whose `columns` hold `values`. */
+/* Whether the caller's scope has a row whose `columns` hold `values`. In a transaction nobody else
+ * can then change that row, if the table is one that we can lock. */
 MUST_CHECK bool batch_finds(const struct batch *batch, const struct table *table,
                             struct db_key columns, const struct db_value *values, bool *found_out);
 

@@ -22,7 +22,7 @@ bool data_read(const struct data_access *access, const struct read_intent *inten
     if (!view_allows(intent->table, ACTION_READ) || !may_read(access, intent))
         return fail(err, ERROR_DENIED, "That cannot be read.");
     struct db_sql *sql;
-    if (!select_print(access, intent, false, arena, &sql, err) ||
+    if (!select_print(access, intent, LOCK_NONE, arena, &sql, err) ||
         !db_read(source_of(access->data, intent->table)->pool, access->job, sql, arena, rows_out,
                  err))
         return false;

@@ -72,7 +72,8 @@ static size_t max_size_of(const struct read_intent *intent, const struct column 
 }
 
 bool select_print(const struct data_access *access, const struct read_intent *intent,
-                  bool lock_rows, struct arena *arena, struct db_sql **sql_out, struct error *err)
+                  enum row_lock lock, struct arena *arena, struct db_sql **sql_out,
+                  struct error *err)
 {
     const struct db_dialect *dialect = source_of(access->data, intent->table)->dialect;
     const struct scope *scope;
@@ -81,8 +82,10 @@ bool select_print(const struct data_access *access, const struct read_intent *in
     struct db_sql *sql = db_sql_new(arena, dialect);
     if (sql == NULL)
         return fail_memory(err);
-    if (lock_rows)
+    if (lock == LOCK_EXCLUSIVE)
         db_sql_lock_rows(sql);
+    else if (lock == LOCK_SHARED)
+        db_sql_hold_rows(sql);
 
     for (size_t i = 0; i < intent->column_count; i++) {
         db_sql_add(sql, i == 0 ? "SELECT " : ", ");

@@ -5,9 +5,16 @@
 
 #include "data/read.h"
 
+/* What others may not do to the selected rows until the transaction ends. */
+enum row_lock {
+    LOCK_NONE,
+    LOCK_SHARED,    /* change them */
+    LOCK_EXCLUSIVE, /* change or lock them */
+};
+
 /* The arena owns the statement, which borrows the intent's values. */
 MUST_CHECK bool select_print(const struct data_access *access, const struct read_intent *intent,
-                             bool lock_rows, struct arena *arena, struct db_sql **sql_out,
+                             enum row_lock lock, struct arena *arena, struct db_sql **sql_out,
                              struct error *err);
 
 #endif

@@ -70,9 +70,21 @@ static void order(struct db_sql *sql, struct db_operand operand, const char *dir
 
 static void lock(struct db_sql *sql)
 {
-    db_sql_add(sql, " FOR UPDATE");
+    db_sql_add(sql, sql->shares_lock ? " FOR SHARE" : " FOR UPDATE");
     if (sql->first_alias != NULL)
         buf_printf(&sql->text, " OF %s", sql->first_alias);
+}
+
+/* Even a shared lock takes the right to update, and obeys the row policies for updates. */
+static void may_hold(struct db_sql *sql, const struct db_table *table)
+{
+    db_sql_add(sql, "SELECT 1 FROM pg_catalog.pg_class c"
+                    " JOIN pg_catalog.pg_namespace n ON n.oid = c.relnamespace"
+                    " WHERE pg_catalog.has_any_column_privilege(c.oid, 'UPDATE')"
+                    " AND NOT pg_catalog.row_security_active(c.oid) AND n.nspname = ");
+    db_sql_bind_text(sql, table->schema);
+    db_sql_add(sql, " AND c.relname = ");
+    db_sql_bind_text(sql, table->name);
 }
 
 static const struct db_type_rule types[] = {
@@ -187,6 +199,7 @@ const struct db_dialect db_postgresql = {
     .order = order,
     .page = db_sql_limit_offset,
     .lock = lock,
+    .may_hold = may_hold,
     .begin = "BEGIN",
     .no_values = " DEFAULT VALUES",
     .insert_returning = db_sql_insert_returning,

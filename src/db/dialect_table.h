@@ -54,6 +54,8 @@ struct db_dialect {
     /* False, or NULL, to leave paging to whoever fetches the rows. */
     bool (*page)(struct db_sql *sql, int64_t count, int64_t offset);
     void (*lock)(struct db_sql *sql);
+    /* A query that has a row if this account may share a lock on the table's rows. */
+    void (*may_hold)(struct db_sql *sql, const struct db_table *table);
 
     /* Writes. */
     const char *begin;     /* NULL if the dialect only reads */

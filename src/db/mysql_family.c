@@ -128,7 +128,7 @@ void db_mysql_order(struct db_sql *sql, struct db_operand operand, const char *d
 
 void db_mysql_lock(struct db_sql *sql)
 {
-    db_sql_add(sql, " FOR UPDATE");
+    db_sql_add(sql, sql->shares_lock ? " LOCK IN SHARE MODE" : " FOR UPDATE");
 }
 
 static const struct db_type_rule types[] = {

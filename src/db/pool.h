@@ -65,6 +65,10 @@ MUST_CHECK bool db_transaction_read(struct db_transaction *transaction, const st
                                     struct arena *arena, struct db_rows *rows_out,
                                     struct error *err);
 
+/* Whether db_sql_hold_rows() would work on the table: it is no view, and the account may. */
+MUST_CHECK bool db_can_hold(struct db_transaction *transaction, const struct db_table *table,
+                            struct arena *arena, bool *can_out, struct error *err);
+
 /* Runs an UPDATE, a DELETE or DDL. An update to the same value counts as a match. */
 MUST_CHECK bool db_execute(struct db_transaction *transaction, const struct db_sql *sql,
                            size_t *matched_out, struct error *err);

@@ -31,7 +31,7 @@ struct db_sql {
     size_t parameter_count;
     struct db_item *items;
     size_t item_count, expected_count;
-    bool ordered, locks, has_table;
+    bool ordered, locks, shares_lock, has_table;
     const char *first_alias;
     size_t skip, limit, byte_budget; /* for whoever fetches the rows */
 };

@@ -142,6 +142,11 @@ void db_sql_lock_rows(struct db_sql *sql)
     sql->locks = true;
 }
 
+void db_sql_hold_rows(struct db_sql *sql)
+{
+    sql->locks = sql->shares_lock = true;
+}
+
 bool db_sql_limit_offset(struct db_sql *sql, int64_t count, int64_t offset)
 {
     buf_printf(&sql->text, " LIMIT %" PRId64, count);

@@ -58,6 +58,9 @@ void db_sql_order(struct db_sql *sql, const char *alias, const struct db_column 
 /* Call before printing a SELECT, to lock the rows of its first table until the transaction ends. */
 void db_sql_lock_rows(struct db_sql *sql);
 
+/* The same, but others may hold those rows too; nobody can change them. See db_can_hold(). */
+void db_sql_hold_rows(struct db_sql *sql);
+
 /* Ends a SELECT. The result holds at most `limit` rows, or DB_WHOLE, from `offset` on. It also
  * ends after the row that takes its values past `byte_budget` bytes, or DB_WHOLE. */
 void db_sql_end_select(struct db_sql *sql, size_t limit, size_t offset, size_t byte_budget);

@@ -67,6 +67,24 @@ bool db_execute(struct db_transaction *transaction, const struct db_sql *sql, si
                   db_run(transaction->connection, NULL, sql, NULL, NULL, matched_out, err));
 }
 
+bool db_can_hold(struct db_transaction *transaction, const struct db_table *table,
+                 struct arena *arena, bool *can_out, struct error *err)
+{
+    const struct db_dialect *dialect = transaction->connection->dialect;
+    *can_out = !table->is_view;
+    if (table->is_view || dialect->may_hold == NULL)
+        return true;
+    struct db_sql *sql = db_sql_new(arena, dialect);
+    struct db_rows rows;
+    if (sql == NULL)
+        return fail_memory(err);
+    dialect->may_hold(sql, table);
+    if (!db_transaction_read(transaction, sql, arena, &rows, err))
+        return false;
+    *can_out = rows.count > 0;
+    return true;
+}
+
 static const struct db_column *key_column(const struct db_table *table, size_t index)
 {
     return &table->columns[table->primary_key.columns[index]];

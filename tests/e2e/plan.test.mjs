@@ -380,40 +380,63 @@ for (const engine of ENGINES) {
   });
 }
 
-/** A transaction that changes order 1 and then waits for a row in `barrier`, and how to see waits. */
+/** A transaction that makes a change and then waits for a row in `barrier`, and how to see waits. */
 const RIVALS = {
   postgresql: {
-    change: `DO $$ BEGIN UPDATE orders SET total = 11 WHERE id = 1;
+    change: (sql) => `DO $$ BEGIN ${sql};
       WHILE NOT EXISTS (SELECT FROM barrier) LOOP PERFORM pg_sleep(0.1); END LOOP; END $$`,
     pausing: "SELECT pid FROM pg_stat_activity WHERE datname = current_database() AND wait_event = 'PgSleep'",
     blocked: "SELECT pid FROM pg_stat_activity WHERE datname = current_database() AND wait_event_type = 'Lock'",
   },
   mariadb: {
-    change: `SET TRANSACTION ISOLATION LEVEL READ COMMITTED;
-      BEGIN; UPDATE orders SET total = 11 WHERE id = 1;\nDELIMITER //
+    change: (sql) => `SET TRANSACTION ISOLATION LEVEL READ COMMITTED;
+      BEGIN; ${sql};\nDELIMITER //
       WHILE NOT EXISTS (SELECT 1 FROM barrier) DO DO SLEEP(0.1); END WHILE //
       COMMIT //`,
     pausing: "SELECT id FROM information_schema.processlist WHERE db = DATABASE() AND state = 'User sleep'",
     blocked: `SELECT id FROM information_schema.processlist
-      WHERE db = DATABASE() AND id <> CONNECTION_ID() AND info LIKE '%orders%' AND time_ms > 100`,
+      WHERE db = DATABASE() AND id <> CONNECTION_ID() AND info REGEXP 'orders|customers' AND time_ms > 100`,
   },
+};
+
+const UNCOMMITTED = {
+  row: ['UPDATE orders SET total = 11 WHERE id = 1', /changed since/],
+  parent: ["UPDATE customers SET tenant = 'zenith' WHERE id = 1", /customer_id points at/],
 };
 
 // SQLite has one lock for all writers, so there no change can be under way during the check.
 for (const engine of SERVER_ENGINES) {
-  test(`${engine}: the check waits for a change that is not yet committed`, async (t) => {
-    const site = await startOrders(t, { engine });
-    const stream = await park(site, site.as('ann'), 'plan_update_orders', [{ id: 1, status: 'sent' }]);
-    await site.db.run('CREATE TABLE barrier (passed INTEGER)');
-    const rival = site.db.run(RIVALS[engine].change);
-    const seen = (what) => waitFor(what, async () => (await site.db.rows(RIVALS[engine][what])).length);
-    await seen('pausing');
-    const settled = stream.settle({ approve: true });
-    await seen('blocked');
-    await site.db.run('INSERT INTO barrier VALUES (1)');
-    await rival;
-    assert.match((await settled).text, /changed since/);
-    assert.deepEqual(await statuses(site), ['paid', 'paid', 'paid']);
+  for (const [what, [sql, expected]] of Object.entries(UNCOMMITTED)) {
+    test(`${engine}: the check waits for a change to the ${what} that is not yet committed`, async (t) => {
+      const site = await startOrders(t, { engine });
+      const rows = [{ id: 1, status: 'sent', customer_id: 1 }];
+      const stream = await park(site, site.as('ann'), 'plan_update_orders', rows);
+      await site.db.run('CREATE TABLE barrier (passed INTEGER)');
+      const rival = site.db.run(RIVALS[engine].change(sql));
+      const seen = (state) => waitFor(state, async () => (await site.db.rows(RIVALS[engine][state])).length);
+      await seen('pausing');
+      const settled = stream.settle({ approve: true });
+      await seen('blocked');
+      await site.db.run('INSERT INTO barrier VALUES (1)');
+      await rival;
+      assert.match((await settled).text, expected);
+      assert.deepEqual(await statuses(site), ['paid', 'paid', 'paid']);
+    });
+  }
+
+  test(`${engine}: an account that may only read a parent can still point at it`, async (t) => {
+    const site = await startOrders(t, { engine, mode: 'cgi' });
+    const { name, address, odbc } = site.db;
+    const account = engine === 'mariadb' ? `${name}@'127.0.0.1'` : name;
+    const changed = ['orders', 'order_lines', 'conversations', 'messages', 'history_log', 'outbox'];
+    await site.db.run(`
+      CREATE USER ${account} ${engine === 'mariadb' ? 'IDENTIFIED BY' : 'PASSWORD'} '${address.password}';
+      GRANT SELECT ON customers TO ${account};
+      ${changed.map((table) => `GRANT SELECT, INSERT, UPDATE, DELETE ON ${table} TO ${account};`).join('')}`);
+    const limited = odbc.replace(/Uid=\w+/, `Uid=${name}`);
+    assert.notEqual(limited, odbc);
+    site.configure({ connection: { odbc: limited } });
+    await write(site, site.as('ann'), 'plan_insert_orders', [{ customer_id: 1 }]);
   });
 }
 
