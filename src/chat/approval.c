@@ -55,11 +55,13 @@ static bool record(const struct approval *approval, const char *kind, const char
                      write_op_name(approval->proposal->op), approval->proposal->table->title,
                      verdict, remark != NULL ? " " : "", quoted);
     struct db_value id;
-    bool cut;
+    bool cut = false;
     if (text == NULL)
         return fail_memory(err);
-    return store_add_reply(turn->request, &turn->conversation, &turn->question_id, "system", text,
-                           &id, &cut, err);
+    bool stored = store_add_reply(turn->request, &turn->conversation, &turn->question_id, "system",
+                                  text, &id, &cut, err);
+    turn->lost_record |= cut;
+    return stored;
 }
 
 static void log_step(const struct approval *approval, const char *outcome, size_t rows,

@@ -148,7 +148,7 @@ static struct json_object *warnings_to_json(const struct turn *turn, bool answer
     if (turn->lost_record)
         warnings =
             with_warning(warnings, "record-lost",
-                         "The outcome of a proposal could not be saved in the conversation.");
+                         "The outcome of a proposal was not saved whole in the conversation.");
     return warnings;
 }
 

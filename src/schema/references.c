@@ -1,6 +1,9 @@
 /* What a written table points at, and what a delete from it can reach. */
 #include "schema/steps.h"
 
+#include "schema/columns.h"
+#include "schema/names.h"
+
 #include <string.h>
 
 void references_index(struct source *source)
@@ -102,4 +105,39 @@ void references_read(struct draft *draft)
         return;
     list_references(draft);
     list_cascades(draft);
+}
+
+static bool says_whose_rows(const struct draft *draft)
+{
+    return draft->columns != NULL &&
+           (draft_may_have(draft, KEY_TENANT_FILTER) || draft_may_have(draft, KEY_TENANT_VIA) ||
+            draft_may_have(draft, KEY_TENANT_SHARED) ||
+            draft_may_have(draft, KEY_POLICY_ROW_SCOPE));
+}
+
+/* A key that includes the tenant column is kept within the tenant by the database. */
+static void check_parents(const struct draft *draft)
+{
+    const struct db_table *table = draft->table.db;
+    const struct column *tenant = draft->table.tenant_column;
+    for (size_t i = 0; i < table->foreign_key_count; i++) {
+        const struct draft *parent = draft_of(draft->source, table->foreign_keys[i].parent);
+        size_t index;
+        if (!says_whose_rows(parent) && column_find(parent, tenant->db->name, &index) &&
+            !key_includes(table->foreign_keys[i].key, (size_t)(tenant - draft->columns)))
+            warn_key(draft, KEY_CHAT_PLAN_OPERATIONS,
+                     "a proposal could point at another tenant's row of \"%s\", which has no "
+                     "scope; give that table a section with tenant-filter = %s",
+                     draft_title(parent), parent->table.db->columns[index].name);
+    }
+}
+
+void references_check(const struct build *build)
+{
+    for (size_t i = 0; i < build->named_count; i++) {
+        const struct table *table = &build->named[i]->table;
+        if (table->tenant_column != NULL &&
+            (table->plan_actions & (ACTION_INSERT | ACTION_UPDATE)) != 0)
+            check_parents(build->named[i]);
+    }
 }

@@ -75,6 +75,7 @@ static void read_tables(struct build *build)
         tool_names_assign(build->named[i]);
     }
     scope_check_chains(build);
+    references_check(build);
     chat_pair_read(build);
     chat_rules_check(build);
     encryption_check_chat(build);

@@ -457,6 +457,24 @@ test('a commit that loses its connection is reported as unknown, and not retried
   assert.deepEqual(await site.db.column('SELECT last_value FROM commits'), ['1']);
 });
 
+test('a record that is too long for its column is cut, with a warning', async (t) => {
+  const site = await startOrders(t, { mode: 'cgi' });
+  site.configure({ tables: { messages: { 'column "content"': { 'max-length': 200 } } } });
+  const stream = await park(site, site.as('ann'), 'plan_delete_orders', [{ id: 1 }]);
+  await stream.settle({ approve: false, reason: 'No. '.repeat(50) });
+  assert.equal((await records(site))[0].length, 200);
+  assert.deepEqual(stream.last.data.warnings?.map(({ code }) => code), ['record-lost']);
+});
+
+test('check warns of a parent that looks tenant-owned but has no scope', async (t) => {
+  const site = await startOrders(t, { mode: 'cgi' });
+  assert.equal((await site.admin('check')).stderr, '');
+  site.configure({ tables: { customers: undefined } });
+  const { status, stderr } = await site.admin('check');
+  assert.equal(status, 0, stderr);
+  assert.match(stderr, /^warning: .*orders.*another tenant's row of "customers".* tenant-filter = tenant\b.*\n$/);
+});
+
 test('`tablechat ask` shows a proposal, and approves nothing without a terminal', async (t) => {
   const site = await startOrders(t);
   site.model.script({ tool: 'plan_delete_orders', input: { rows: [{ id: 1 }] } }, 'Left alone.');
