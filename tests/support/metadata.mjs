@@ -83,7 +83,9 @@ export async function check(connections, errors = [], warnings = []) {
   const path = join(temporaryFolder('check'), 'tablechat.conf');
   const head = 'state-dir = state\nmodel { api-key = unused }\nauth { mode = remote-user }\n';
   writeFileSync(path, head + connections);
-  const { status, stderr } = await run(join(buildFolder, 'tablechat'), ['-c', path, 'check']);
+  const env = { ...process.env, TZ: 'UTC' };
+  const program = join(buildFolder, 'tablechat');
+  const { status, stderr } = await run(program, ['-c', path, 'check'], { env });
   const lines = stderr.split('\n').filter(Boolean);
   const expected = [...errors, ...warnings];
   assert.equal(lines.length, expected.length, `expected ${expected.join(', ')}, got:\n${stderr}`);

@@ -83,7 +83,7 @@ export class Site {
     site.configPath = join(site.folder, 'tablechat.conf');
     site.logPath = join(site.folder, 'tablechat.log');
     const inherited = Object.entries(process.env).filter(([name]) => INHERITED.test(name));
-    site.env = { ...Object.fromEntries(inherited), TABLECHAT_CONFIG: site.configPath };
+    site.env = { ...Object.fromEntries(inherited), TZ: 'UTC', TABLECHAT_CONFIG: site.configPath };
     site.#options = { users: USERS, tables: {}, connection: {}, config: {} };
     site.configure(options);
     return site;

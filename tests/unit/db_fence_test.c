@@ -1,6 +1,7 @@
 /* What holds below the gate, with an account that may do anything. */
 #include "db_query_fixture.h"
 
+#include <dlfcn.h>
 #include <poll.h>
 #include <sqlite3.h>
 #include <stdatomic.h>
@@ -108,6 +109,37 @@ static void keeps_only_the_servers_harmless_modes(void **state)
     run("SET GLOBAL sql_mode = '%s'", usual);
     assert_holds(found, ": 1|");
     assert_holds(found, "ALLOW_INVALID_DATES");
+}
+
+/* A driver is known by the name of its file, so this gives PostgreSQL's another. */
+static void use_an_unknown_driver(void)
+{
+    void *library = dlopen("psqlodbcw.so", RTLD_LAZY | RTLD_NOLOAD);
+    assert_non_null(library);
+    Dl_info found;
+    assert_int_not_equal(dladdr(dlsym(library, "SQLFetch"), &found), 0);
+    const char *path = format("%s/other.so", fx.folder);
+    assert_int_equal(symlink(found.dli_fname, path), 0);
+    dlclose(library);
+    fx.options.odbc = format("Driver=%s%s", path, strchr(fx.options.odbc, ';'));
+    reopen();
+}
+
+static void rolls_back_for_an_unknown_driver(void **state)
+{
+    (void)state;
+    create_digits();
+    run("CREATE FUNCTION wipe() RETURNS int LANGUAGE sql AS 'DELETE FROM d RETURNING 1'");
+    fx.options.timeout = 1;
+    use_an_unknown_driver();
+    assert_holds(refusal_of(fenced("WITH c AS (DELETE FROM d RETURNING n) SELECT * FROM c")),
+                 NOT_LONE);
+    assert_string_equal(answered("SELECT wipe() AS #0"), "1");
+    struct db_fenced_query query = fenced("SELECT n AS #0 FROM d ORDER BY n");
+    query.row_cap = 2;
+    assert_string_equal(spelled(answer_to(query).rows), "0 1 ...");
+    assert_holds(refusal_of(fenced("SELECT 1 / n AS #0 FROM d")), "NULLIF");
+    assert_holds(refusal_of(fenced("SELECT pg_sleep(30) AS #0")), "time limit of 1 second.");
 }
 
 static void shares_the_pool_with_writes(void **state)
@@ -240,6 +272,7 @@ int main(void)
         ON_POSTGRESQL(fences_postgresql),
         ON_MARIADB(fences_mariadb),
         ON_MARIADB(keeps_only_the_servers_harmless_modes),
+        ON_POSTGRESQL(rolls_back_for_an_unknown_driver),
         ON_ENGINES(shares_the_pool_with_writes),
         ON_SERVERS(keeps_its_connection_while_there_is_room),
         ON_SERVERS(retries_on_a_dead_connection),

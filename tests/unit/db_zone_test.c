@@ -33,7 +33,7 @@ static void counts_an_order_in_the_local_month(void **state)
                            "SELECT to_char(at, 'MM') AS #0 FROM t GROUP BY 1",
                            "SELECT DATE_FORMAT(at, '%m') AS #0 FROM t GROUP BY 1")),
         "02");
-    /* The tests' MariaDB has no zone tables. */
+    /* The tests' MariaDB does not have this zone in its tables. */
     assert_int_equal(knows_zone(), fx.engine != MARIADB);
 }
 
@@ -106,6 +106,22 @@ static void stays_exact_in_a_zone_that_is_refused(void **state)
     assert_string_equal(ids_where(table("t"), "at", DB_EQ, WINTER), "1");
 }
 
+/* The server is shared, so no other test uses this zone. Its summer ended on 2025-04-05. */
+static void follows_the_seasons_of_a_zone_that_is_loaded(void **state)
+{
+    (void)state;
+    run("INSERT INTO mysql.time_zone VALUES (1, 'N')");
+    run("INSERT INTO mysql.time_zone_name VALUES ('Australia/Sydney', 1)");
+    run("INSERT INTO mysql.time_zone_transition_type VALUES (1, 0, 36000, 0, 'AEST'),"
+        " (1, 1, 39600, 1, 'AEDT')");
+    run("INSERT INTO mysql.time_zone_transition VALUES (1, 1728144000, 1), (1, 1743868800, 0)");
+    create_orders("Australia/Sydney");
+    run("INSERT INTO t VALUES (2, '2025-06-30 13:30:00', NULL)");
+    assert_true(knows_zone());
+    assert_string_equal(answered("SELECT at AS #0, MONTH(at) AS #1 FROM t ORDER BY id"),
+                        "2025-02-01T10:30:00.25+11:00|2 2025-06-30T23:30:00+10:00|6");
+}
+
 static void reads_a_time_without_a_zone_as_local(void **state)
 {
     (void)state;
@@ -135,6 +151,7 @@ int main(void)
         ON_SERVERS(writes_both_of_a_repeated_hour),
         ON_SERVERS(gives_a_nameless_zone_by_its_offset),
         ON_MARIADB(stays_exact_in_a_zone_that_is_refused),
+        ON_MARIADB(follows_the_seasons_of_a_zone_that_is_loaded),
         ON_SQLITE(reads_a_time_without_a_zone_as_local),
     };
     return cmocka_run_group_tests(tests, NULL, NULL);
