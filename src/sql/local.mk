@@ -1,9 +1,17 @@
 libtablechat_a_SOURCES += \
-	src/sql/function.h \
+	src/sql/function.h src/sql/functions.c \
 	src/sql/gate.c src/sql/gate.h \
+	src/sql/grammar.h \
 	src/sql/hazard.c src/sql/hazard.h \
+	src/sql/keywords.c \
 	src/sql/language.h \
-	src/sql/parser.h \
+	src/sql/lexer.c src/sql/lexer_quoted.c \
+	src/sql/parse_arguments.c src/sql/parse_call.c src/sql/parse_cursor.c \
+	src/sql/parse_expr.c src/sql/parse_literal.c src/sql/parse_name.c \
+	src/sql/parse_operand.c src/sql/parse_query.c src/sql/parse_refusal.c \
+	src/sql/parse_select.c src/sql/parse_source.c src/sql/parse_type.c \
+	src/sql/parse_window.c \
+	src/sql/parser.c src/sql/parser.h \
 	src/sql/print.c src/sql/print.h \
 	src/sql/print_expr.c src/sql/print_source.c src/sql/printer.h \
 	src/sql/refusal.c src/sql/refusal.h \
@@ -12,4 +20,5 @@ libtablechat_a_SOURCES += \
 	src/sql/resolver.h \
 	src/sql/shortcut.c src/sql/shortcut.h \
 	src/sql/tree.h \
+	src/sql/vocabulary.c src/sql/vocabulary.h \
 	src/sql/walk.c src/sql/walk.h
