@@ -11,6 +11,7 @@ page_files = \
 	$(srcdir)/src/web/page/chat.js \
 	$(srcdir)/src/web/page/composer.js \
 	$(srcdir)/src/web/page/conversations.js \
+	$(srcdir)/src/web/page/copy.js \
 	$(srcdir)/src/web/page/dialog.js \
 	$(srcdir)/src/web/page/dom.js \
 	$(srcdir)/src/web/page/gallery.css \
@@ -26,6 +27,7 @@ page_files = \
 	$(srcdir)/src/web/page/route.js \
 	$(srcdir)/src/web/page/session.js \
 	$(srcdir)/src/web/page/stream.js \
+	$(srcdir)/src/web/page/tokens.css \
 	$(srcdir)/src/web/page/transcript.js \
 	$(srcdir)/src/web/page/value.js \
 	$(srcdir)/src/web/page/viewer.js

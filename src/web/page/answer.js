@@ -1,10 +1,16 @@
-// One answer as it streams in: the model's steps, its proposals and images, its text,
-// and how it ended.
+// One answer, streamed or stored: the model's steps, what it shows, its text, and how it ended.
 
 import { element } from './dom.js';
 import { gallery } from './gallery.js';
 import { messageFrame, messageText } from './message.js';
 import { ProposalCard } from './proposal.js';
+
+/**
+ * What an answer may do with the conversation that it is in.
+ * @typedef {object} Asker
+ * @property {string} conversationId
+ * @property {(question: string) => void} ask sends a question, leaving the draft as it is
+ */
 
 function stepList() {
   return element('ol', { class: 'steps', 'aria-label': 'Steps' });
@@ -19,14 +25,26 @@ export class Answer {
   /** @type {Map<string, ProposalCard>} */
   #cards = new Map();
   #ended = false;
-  #conversationId;
+  #asker;
 
-  element = messageFrame('assistant', new Date(), this.#steps, this.#text, this.#working);
-
-  /** @param {string} conversationId */
-  constructor(conversationId) {
-    this.#conversationId = conversationId;
+  /**
+   * @param {Asker} asker
+   * @param {Date | null} time
+   */
+  constructor(asker, time) {
+    this.#asker = asker;
+    this.element = messageFrame('assistant', time, this.#steps, this.#text, this.#working);
     this.#setWorking(true);
+  }
+
+  /**
+   * A stored answer takes the same road as a streamed one, and so looks the same.
+   * @param {import('./api.js').Message} message
+   */
+  replay({ content, artifacts }) {
+    for (const { event, data } of artifacts ?? []) this.handle({ name: event, data });
+    this.handle({ name: 'delta', data: { text: content ?? '' } });
+    this.#end();
   }
 
   /**
@@ -92,7 +110,7 @@ export class Answer {
 
   /** @param {import('./proposal.js').Confirmation} confirmation */
   #showProposal(confirmation) {
-    const card = new ProposalCard(this.#conversationId, confirmation);
+    const card = new ProposalCard(this.#asker.conversationId, confirmation);
     this.#cards.set(confirmation.confirmationId, card);
     // The card says in full what the call's input says in part.
     this.#unansweredCalls.at(-1)?.step.querySelector('code')?.remove();

@@ -1,7 +1,14 @@
 // The responder's HTTP API. Every failure is an ApiError, with a message fit to show.
 
 /** @typedef {{ id: string, title: string | null }} Conversation */
-/** @typedef {{ role: string, content: string | null, createdAt: string | null }} Message */
+/**
+ * @typedef {object} Message
+ * @property {string} role
+ * @property {string | null} content
+ * @property {string | null} createdAt
+ * @property {{ event: string, data: any }[]} [artifacts]
+ * @property {boolean} [artifactsIncomplete]
+ */
 /**
  * @typedef {object} Session
  * @property {string} user

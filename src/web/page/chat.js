@@ -36,7 +36,7 @@ export class Chat {
     if (this.id === null || this.isAsking || this.state === 'loading') return;
     this.#enter('loading');
     try {
-      this.transcript.showStored(await listMessages(this.id));
+      this.transcript.showStored(this.#asker(this.id), await listMessages(this.id));
       this.#enter('ready');
     } catch (error) {
       const isGone = error instanceof ApiError && error.status === 404;
@@ -47,12 +47,14 @@ export class Chat {
     }
   }
 
-  /** Sends the draft, which is kept until the server says that it has stored it. */
-  async ask() {
-    if (this.state !== 'ready' || this.draft.trim() === '') return;
+  /**
+   * The draft is kept until the server says that it has stored it.
+   * @param {string} question
+   */
+  async ask(question = this.draft.trim()) {
+    if (this.state !== 'ready' || question === '') return;
     this.#stopper = new AbortController();
     const { signal } = this.#stopper;
-    const question = this.draft.trim();
     this.problem = '';
     this.#enter('sending');
     try {
@@ -70,6 +72,14 @@ export class Chat {
   }
 
   /**
+   * @param {string} conversationId
+   * @returns {import('./answer.js').Asker}
+   */
+  #asker(conversationId) {
+    return { conversationId, ask: (question) => void this.ask(question) };
+  }
+
+  /**
    * @param {string} id
    * @param {string} question
    * @param {ReadableStream<Uint8Array>} stream
@@ -79,8 +89,8 @@ export class Chat {
     for await (const event of readEvents(stream)) {
       if (!answer) {
         // The first event is always message-accepted.
-        answer = this.transcript.addTurn(id, question);
-        this.draft = '';
+        answer = this.transcript.addTurn(this.#asker(id), question);
+        if (this.draft.trim() === question) this.draft = '';
         this.#enter('answering');
       }
       answer.handle(event);

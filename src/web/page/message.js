@@ -33,7 +33,7 @@ export function messageText(text) {
  * A stored time with no zone is UTC, where Date would take it as local.
  * @param {string | null} text
  */
-function parseTime(text) {
+export function parseTime(text) {
   if (!text) return null;
   const time = new Date(/(Z|[+-]\d\d:\d\d)$/.test(text) ? text : `${text}Z`);
   return Number.isNaN(time.getTime()) ? null : time;

@@ -2,16 +2,25 @@
 
 import { Answer } from './answer.js';
 import { element, find } from './dom.js';
-import { messageFrame, messageText, storedMessage } from './message.js';
+import { messageFrame, messageText, parseTime, storedMessage } from './message.js';
 
 const NEAR_END_PIXELS = 40;
 
 export class Transcript {
   element = element('div', { role: 'log' });
 
-  /** @param {import('./api.js').Message[]} messages */
-  showStored(messages) {
-    this.element.replaceChildren(...messages.map(storedMessage));
+  /**
+   * @param {import('./answer.js').Asker} asker
+   * @param {import('./api.js').Message[]} messages
+   */
+  showStored(asker, messages) {
+    const elements = messages.map((message) => {
+      if (message.role !== 'assistant') return storedMessage(message);
+      const answer = new Answer(asker, parseTime(message.createdAt));
+      answer.replay(message);
+      return answer.element;
+    });
+    this.element.replaceChildren(...elements);
   }
 
   /** @param {string} text */
@@ -21,11 +30,11 @@ export class Transcript {
 
   /**
    * Adds a question and its answer, which is empty until it is given events.
-   * @param {string} conversationId
+   * @param {import('./answer.js').Asker} asker
    * @param {string} question
    */
-  addTurn(conversationId, question) {
-    const answer = new Answer(conversationId);
+  addTurn(asker, question) {
+    const answer = new Answer(asker, new Date());
     this.element.append(messageFrame('user', new Date(), messageText(question)), answer.element);
     return answer;
   }
