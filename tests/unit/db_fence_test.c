@@ -1,4 +1,5 @@
 /* What holds below the gate, with an account that may do anything. */
+#define _GNU_SOURCE /* NOLINT(bugprone-reserved-identifier,cert-dcl37-c,cert-dcl51-cpp): dladdr */
 #include "db_query_fixture.h"
 
 #include <dlfcn.h>

@@ -116,7 +116,7 @@ static void follows_the_seasons_of_a_zone_that_is_loaded(void **state)
         " (1, 1, 39600, 1, 'AEDT')");
     run("INSERT INTO mysql.time_zone_transition VALUES (1, 1728144000, 1), (1, 1743868800, 0)");
     create_orders("Australia/Sydney");
-    run("INSERT INTO t VALUES (2, '2025-06-30 13:30:00', NULL)");
+    run("INSERT INTO t VALUES (2, FROM_UNIXTIME(1751290200), NULL)"); /* 13:30 UTC */
     assert_true(knows_zone());
     assert_string_equal(answered("SELECT at AS #0, MONTH(at) AS #1 FROM t ORDER BY id"),
                         "2025-02-01T10:30:00.25+11:00|2 2025-06-30T23:30:00+10:00|6");
