@@ -44,7 +44,7 @@ static void open_files(const struct config *config, unsigned flags, struct probl
 
 static void check_api_key(const struct config *config, unsigned flags, struct problems *problems)
 {
-    if (config->model.api_key_missing)
+    if (config->model.api_key_missing && (flags & APP_IGNORES_MODEL) == 0)
         ((flags & APP_NEEDS_MODEL) != 0 ? problems_add : problems_warn)(
             problems,
             "model: api-key: there is no API key; set ANTHROPIC_API_KEY in the environment, or "

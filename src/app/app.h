@@ -8,6 +8,7 @@ enum app_flag {
     APP_NEEDS_MODEL = 1,    /* a missing API key is an error, not a warning */
     APP_CACHED_CATALOG = 2, /* a catalog saved within the last minute will do */
     APP_USES_LOG = 4,       /* send the log where the configuration says */
+    APP_IGNORES_MODEL = 8,  /* a missing API key is not worth a warning */
 };
 
 struct app {

@@ -152,6 +152,33 @@ struct json_object *js_member(struct json_object *object, const char *key, enum 
     return json_object_is_type(member, type) ? member : NULL;
 }
 
+bool js_is_true(struct json_object *object, const char *key)
+{
+    return json_object_get_boolean(js_member(object, key, json_type_boolean));
+}
+
+size_t js_count(struct json_object *array)
+{
+    return json_object_is_type(array, json_type_array) ? json_object_array_length(array) : 0;
+}
+
+struct json_object *js_item(struct json_object *array, size_t index)
+{
+    return index < js_count(array) ? json_object_array_get_idx(array, index) : NULL;
+}
+
+struct json_object *js_shallow_copy(struct json_object *object)
+{
+    struct json_object *copy = json_object_new_object();
+    struct json_object_iter member;
+    json_object_object_foreachC(object, member)
+    {
+        copy =
+            js_with(copy, member.key, member.val != NULL ? json_object_get(member.val) : JS_NULL);
+    }
+    return copy;
+}
+
 const char *js_as_text(struct json_object *value)
 {
     if (!json_object_is_type(value, json_type_string))

@@ -49,6 +49,16 @@ MUST_CHECK bool js_parse_object(struct arena *arena, const char *what, const cha
 /* A borrowed member. NULL if it is absent or of another type, or if `object` is not an object. */
 struct json_object *js_member(struct json_object *object, const char *key, enum json_type type);
 
+/* Whether that member is the boolean true. */
+bool js_is_true(struct json_object *object, const char *key);
+
+/* The length of an array, and a borrowed item. 0 and NULL for any other value. */
+size_t js_count(struct json_object *array);
+struct json_object *js_item(struct json_object *array, size_t index);
+
+/* A new object that shares the members of a borrowed one. */
+struct json_object *js_shallow_copy(struct json_object *object);
+
 /* The text of a string. NULL for any other value, and for a string that holds a NUL. */
 const char *js_as_text(struct json_object *value);
 const char *js_member_text(struct json_object *object, const char *key);

@@ -17,7 +17,9 @@ struct invocation {
     const char *operand;     /* the one argument that is no option, or NULL */
     const char *user;        /* --user, or NULL */
     const char *port;        /* --port, or NULL */
-    bool demo;               /* --demo */
+    const char *connection;  /* --connection, or NULL */
+    const char *question;    /* --question, or NULL */
+    bool demo, json, csv;    /* --demo, --json and --csv */
 };
 
 enum exit_status command_ask(const struct invocation *invocation);
@@ -25,6 +27,7 @@ enum exit_status command_check(const struct invocation *invocation);
 enum exit_status command_init(const struct invocation *invocation);
 enum exit_status command_keygen(const struct invocation *invocation);
 enum exit_status command_serve(const struct invocation *invocation);
+enum exit_status command_sql(const struct invocation *invocation);
 enum exit_status command_tools(const struct invocation *invocation);
 
 /* Prints UTF-8 from outside, with each control character that a terminal would obey replaced. */

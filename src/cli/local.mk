@@ -5,4 +5,6 @@ tablechat_SOURCES = \
 	src/cli/command.c src/cli/command.h \
 	src/cli/keygen.c \
 	src/cli/main.c \
+	src/cli/sql.c \
+	src/cli/table.c src/cli/table.h \
 	src/cli/tools.c

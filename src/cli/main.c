@@ -7,7 +7,9 @@
 
 #define COMMAND_MEMORY_LIMIT (1024 * MIB)
 
-enum takes { TAKES_OPERAND = 1, TAKES_USER = 2, TAKES_PORT = 4, TAKES_DEMO = 8 };
+enum { PURPOSE_COLUMN = 35 };
+
+enum takes { TAKES_OPERAND = 1, TAKES_USER = 2, TAKES_PORT = 4, TAKES_DEMO = 8, TAKES_QUERY = 16 };
 
 static const struct command {
     const char *name;
@@ -20,6 +22,9 @@ static const struct command {
     { "tools", "[--user NAME]", "print what the model would be given", TAKES_USER, command_tools },
     { "ask", "[--user NAME] QUESTION", "ask one question", TAKES_OPERAND | TAKES_USER,
       command_ask },
+    { "sql", "[--user NAME] [--connection NAME] [--question TEXT] [--json | --csv] SQL",
+      "run one query through the gate; - reads it", TAKES_OPERAND | TAKES_USER | TAKES_QUERY,
+      command_sql },
     { "keygen", "", "print a new encryption key", 0, command_keygen },
     { "serve", "[--port N] [--user NAME]", "serve the page on this machine, to try it out",
       TAKES_PORT | TAKES_USER, command_serve },
@@ -30,8 +35,14 @@ static const struct command {
 static void print_usage(FILE *file)
 {
     fputs("usage: tablechat [-c FILE] COMMAND\n\n", file);
-    for (const struct command *each = commands; each < commands + COUNT_OF(commands); each++)
-        fprintf(file, "  %-6s %-25s %s\n", each->name, each->synopsis, each->purpose);
+    for (const struct command *each = commands; each < commands + COUNT_OF(commands); each++) {
+        int used = fprintf(file, "  %-6s %s", each->name, each->synopsis);
+        if (used >= PURPOSE_COLUMN) {
+            fputc('\n', file);
+            used = 0;
+        }
+        fprintf(file, "%*s%s\n", PURPOSE_COLUMN - used, "", each->purpose);
+    }
     fputs("\nWithout -c, the file is $TABLECHAT_CONFIG, or else " SYSCONFDIR "/tablechat.conf.\n",
           file);
 }
@@ -58,13 +69,33 @@ static bool take_option(char ***next, const char *name, const char **value_out)
     return true;
 }
 
+static bool take_flag(const char *word, const char *name, bool *flag_out)
+{
+    if (strcmp(word, name) != 0)
+        return false;
+    *flag_out = true;
+    return true;
+}
+
+static bool take_query_option(char ***next, struct invocation *invocation)
+{
+    return take_option(next, "--connection", &invocation->connection) ||
+           take_option(next, "--question", &invocation->question) ||
+           take_flag(**next, "--json", &invocation->json) ||
+           take_flag(**next, "--csv", &invocation->csv);
+}
+
+/* Neither a lone dash is one, nor SQL that opens with a comment. */
+static bool is_option(const char *word)
+{
+    return word[0] == '-' && word[1] != '\0' && !text_starts_with(word, "-- ");
+}
+
 static bool read_option(char ***next, unsigned takes, struct invocation *invocation)
 {
-    if ((takes & TAKES_DEMO) != 0 && strcmp(**next, "--demo") == 0) {
-        invocation->demo = true;
-        return true;
-    }
     return take_option(next, "-c", &invocation->config_path) ||
+           ((takes & TAKES_DEMO) != 0 && take_flag(**next, "--demo", &invocation->demo)) ||
+           ((takes & TAKES_QUERY) != 0 && take_query_option(next, invocation)) ||
            ((takes & TAKES_USER) != 0 && take_option(next, "--user", &invocation->user)) ||
            ((takes & TAKES_PORT) != 0 && take_option(next, "--port", &invocation->port)) ||
            misuse("unknown option, or one without its value: ", **next);
@@ -85,7 +116,7 @@ static bool read_arguments(char **words, const struct command **command_out,
     for (bool options_ended = false; *words != NULL; words++) {
         if (!options_ended && strcmp(*words, "--") == 0) {
             options_ended = true;
-        } else if (!options_ended && (*words)[0] == '-') {
+        } else if (!options_ended && is_option(*words)) {
             if (!read_option(&words, command != NULL ? command->takes : 0, invocation))
                 return false;
         } else if (command == NULL) {
@@ -102,6 +133,8 @@ static bool read_arguments(char **words, const struct command **command_out,
         return misuse("name a command", "");
     if ((command->takes & TAKES_OPERAND) != 0 && invocation->operand == NULL)
         return misuse("an argument is missing after ", command->name);
+    if (invocation->json && invocation->csv)
+        return misuse("choose one of --json and --csv", "");
     *command_out = command;
     return true;
 }

@@ -3,12 +3,14 @@ libtablechat_a_SOURCES += \
 	src/data/caller.c src/data/caller.h \
 	src/data/change.c src/data/change.h \
 	src/data/cipher.c src/data/cipher.h \
+	src/data/csv.c src/data/csv.h \
 	src/data/data.c src/data/data.h \
 	src/data/preview.c \
 	src/data/query.c src/data/query.h \
 	src/data/glossary.c src/data/glossary.h \
 	src/data/review.h \
 	src/data/read.c src/data/read.h \
+	src/data/report.c src/data/report.h \
 	src/data/scope.c src/data/scope.h \
 	src/data/select.c src/data/select.h \
 	src/data/source.h \
