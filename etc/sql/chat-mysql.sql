@@ -13,6 +13,7 @@ CREATE TABLE messages (
     conversation_id BIGINT NOT NULL,
     role            VARCHAR(16) NOT NULL,
     content         LONGTEXT NOT NULL,
+    artifacts       LONGTEXT,
     created_at      DATETIME(6) NOT NULL,
     INDEX messages_by_conversation (conversation_id, created_at, id),
     FOREIGN KEY (conversation_id) REFERENCES conversations (id) ON DELETE CASCADE

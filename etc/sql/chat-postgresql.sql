@@ -12,6 +12,7 @@ CREATE TABLE messages (
     conversation_id bigint NOT NULL REFERENCES conversations (id) ON DELETE CASCADE,
     role            text NOT NULL,
     content         text NOT NULL,
+    artifacts       text,
     created_at      timestamp(6) with time zone NOT NULL
 );
 CREATE INDEX messages_by_conversation ON messages (conversation_id, created_at, id);

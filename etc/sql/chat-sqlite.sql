@@ -16,6 +16,7 @@ CREATE TABLE messages (
     conversation_id INTEGER NOT NULL REFERENCES conversations (id) ON DELETE CASCADE,
     role            TEXT NOT NULL,
     content         TEXT NOT NULL,
+    artifacts       TEXT,
     created_at      TIMESTAMP NOT NULL
 );
 CREATE INDEX messages_by_conversation ON messages (conversation_id, created_at, id);

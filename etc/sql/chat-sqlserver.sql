@@ -13,6 +13,7 @@ CREATE TABLE messages (
     conversation_id BIGINT NOT NULL REFERENCES conversations (id) ON DELETE CASCADE,
     role            NVARCHAR(16) NOT NULL,
     content         NVARCHAR(MAX) NOT NULL,
+    artifacts       NVARCHAR(MAX) NULL,
     created_at      DATETIME2(6) NOT NULL
 );
 CREATE INDEX messages_by_conversation ON messages (conversation_id, created_at, id);

@@ -9,7 +9,7 @@
 struct approval {
     struct turn *turn;
     struct tablechat_call *call;
-    const struct proposal *proposal;
+    const struct proposal *proposal; /* NULL for a query */
     struct parked parked;
 };
 
@@ -26,15 +26,38 @@ static struct json_object *key_to_json(const struct approval *approval)
     return names;
 }
 
+static const char *operation_of(const struct approval *approval)
+{
+    return approval->proposal != NULL ? write_op_name(approval->proposal->op) : "query";
+}
+
+static const char *table_of(const struct approval *approval)
+{
+    return approval->proposal != NULL ? approval->proposal->table->title : NULL;
+}
+
+static struct json_object *with_query(struct json_object *data, const struct tablechat_call *call)
+{
+    const struct pending_query *query = call->pending;
+    const char *summary =
+        arena_printf(call->arena, "Run a read-only query on %s", query->connection);
+    data = js_with(data, "rows", json_object_new_array());
+    data = js_with(data, "summary", summary != NULL ? js_string(summary) : NULL);
+    data = js_with(data, "connection", js_string(query->connection));
+    return js_with(data, "sql", js_string(query->sql));
+}
+
 static struct json_object *confirmation_to_json(const struct approval *approval, int timeout)
 {
     const struct proposal *proposal = approval->proposal;
-    struct json_object *data =
-        js_object("confirmationId", js_string(approval->parked.id), "toolName",
-                  js_string(approval->call->tool->definition.name), "table",
-                  js_string(proposal->table->title), "operation",
-                  js_string(write_op_name(proposal->op)), "rows", json_object_get(proposal->rows),
-                  "summary", js_string(proposal->summary), "expiresIn", js_int(timeout), NULL);
+    struct json_object *data = js_object(
+        "confirmationId", js_string(approval->parked.id), "toolName",
+        js_string(approval->call->tool->definition.name), "table", js_string(table_of(approval)),
+        "operation", js_string(operation_of(approval)), "expiresIn", js_int(timeout), NULL);
+    if (proposal == NULL)
+        return with_query(data, approval->call);
+    data = js_with(data, "rows", json_object_get(proposal->rows));
+    data = js_with(data, "summary", js_string(proposal->summary));
     if (proposal->before == NULL)
         return data;
     data = js_with(data, "before", json_object_get(proposal->before));
@@ -54,12 +77,10 @@ static bool record(const struct approval *approval, const char *kind, const char
         arena_printf(arena, "[plan %s %s (%s on %s): %s%s%s]", kind, approval->parked.id,
                      write_op_name(approval->proposal->op), approval->proposal->table->title,
                      verdict, remark != NULL ? " " : "", quoted);
-    struct db_value id;
-    bool cut;
+    struct reply reply = { .role = "system", .text = text };
     if (text == NULL)
         return fail_memory(err);
-    return store_add_reply(turn->request, &turn->conversation, &turn->question_id, "system", text,
-                           &id, &cut, err);
+    return store_add_reply(turn->request, &turn->conversation, &turn->question_id, &reply, err);
 }
 
 static void log_step(const struct approval *approval, const char *outcome, size_t rows,
@@ -71,8 +92,8 @@ static void log_step(const struct approval *approval, const char *outcome, size_
               request->job->id);
     turn_log_caller(&line, request->caller);
     log_text(&line, "confirmation", approval->parked.id);
-    log_text(&line, "table", approval->proposal->table->title);
-    log_text(&line, "operation", write_op_name(approval->proposal->op));
+    log_text(&line, "table", table_of(approval));
+    log_text(&line, "operation", operation_of(approval));
     log_text(&line, "outcome", outcome);
     log_number(&line, "rows", (int64_t)rows);
     if (err != NULL)
@@ -100,7 +121,8 @@ static bool report_denial(const struct approval *approval, const char *reason)
 {
     struct tablechat_call *call = approval->call;
     log_step(approval, "denied", 0, NULL);
-    call->summary = "Denied; nothing was written";
+    call->summary =
+        approval->proposal != NULL ? "Denied; nothing was written" : "Denied; nothing was run";
     call->result = js_print(
         call->arena, js_object("approved", js_bool(false), "reason", js_string(reason), NULL));
     return call->result != NULL || fail_memory(call->err);
@@ -153,28 +175,56 @@ static void report_write(const struct approval *approval, struct error *failure)
               message != NULL ? js_with(data, "message", js_string(message)) : data);
 }
 
-bool approval_run(struct turn *turn, struct tablechat_call *call)
+static bool await_decision(struct approval *approval, struct decision *decision_out)
 {
-    const struct chat_request *request = turn->request;
-    const struct proposal *proposal = call->proposal;
-    const struct binding binding = { request->caller, turn->conversation.id.data };
-    struct approval approval = { .turn = turn, .call = call, .proposal = proposal };
+    struct tablechat_call *call = approval->call;
+    const struct chat_request *request = approval->turn->request;
+    const struct binding binding = { request->caller, approval->turn->conversation.id.data };
     int timeout = call->config->chat.plan_confirmation_timeout;
     if (!job_check(request->job, call->err) ||
-        !registry_park(request->chat->registry, binding, call->arena, &approval.parked, call->err))
+        !registry_park(request->chat->registry, binding, call->arena, &approval->parked, call->err))
         return false;
     int64_t deadline = clock_ms() + (int64_t)timeout * 1000;
-    log_step(&approval, "parked", proposal->count, NULL);
-    turn_emit(turn, "confirmation", confirmation_to_json(&approval, timeout));
-    struct decision decision = registry_wait(&approval.parked, request->job, deadline, call->arena);
+    log_step(approval, "parked", approval->proposal != NULL ? approval->proposal->count : 0, NULL);
+    turn_emit(approval->turn, "confirmation", confirmation_to_json(approval, timeout));
+    *decision_out = registry_wait(&approval->parked, request->job, deadline, call->arena);
+    return true;
+}
+
+static void emit_decision(const struct approval *approval, struct decision decision)
+{
+    turn_emit(approval->turn, "confirmation-resolved",
+              js_object("confirmationId", js_string(approval->parked.id), "approved",
+                        js_bool(decision.approved), "reason", js_string(decision.reason), NULL));
+}
+
+bool approval_hold_query(struct turn *turn, struct tablechat_call *call, bool *approved_out)
+{
+    struct approval approval = { .turn = turn, .call = call };
+    struct decision decision;
+    if (!await_decision(&approval, &decision))
+        return false;
+    emit_decision(&approval, decision);
+    *approved_out = decision.approved;
+    if (!decision.approved)
+        return report_denial(&approval, decision.reason);
+    log_step(&approval, "approved", 0, NULL);
+    return true;
+}
+
+bool approval_run(struct turn *turn, struct tablechat_call *call)
+{
+    const struct proposal *proposal = call->proposal;
+    struct approval approval = { .turn = turn, .call = call, .proposal = proposal };
+    struct decision decision;
+    if (!await_decision(&approval, &decision))
+        return false;
 
     /* No write goes unrecorded: without this row there is none. */
     bool recorded = record(&approval, "proposal", decision.approved ? "approved" : "denied",
                            decision.approved ? NULL : decision.reason, call->err);
     turn->lost_record |= !recorded && !decision.approved;
-    turn_emit(turn, "confirmation-resolved",
-              js_object("confirmationId", js_string(approval.parked.id), "approved",
-                        js_bool(decision.approved), "reason", js_string(decision.reason), NULL));
+    emit_decision(&approval, decision);
     if (!decision.approved) {
         if (!recorded)
             log_step(&approval, "unrecorded", 0, call->err);

@@ -26,41 +26,89 @@ static bool add_text(struct history *history, struct arena *arena, enum llm_role
     return history_add(history, arena, (struct llm_message){ .role = role, .text = text }, err);
 }
 
-static bool has_role(const struct db_value *row, const char *role)
+static enum past_role role_of(const struct db_value *row)
 {
-    return row[MESSAGE_ROLE].data != NULL && text_same_nocase(row[MESSAGE_ROLE].data, role);
+    const char *role = row[MESSAGE_ROLE].data != NULL ? row[MESSAGE_ROLE].data : "";
+    if (text_same_nocase(role, "user"))
+        return PAST_QUESTION;
+    return text_same_nocase(role, "assistant") ? PAST_ANSWER : PAST_RECORD;
 }
 
 /* Rows of any other role are quoted, so that what they say carries no authority. */
-static bool add_row(struct history *history, struct arena *arena, const struct db_value *row,
-                    struct error *err)
+static bool add_past(struct history *history, struct arena *arena, const struct past_message *past,
+                     struct error *err)
 {
-    const char *content = row[MESSAGE_CONTENT].data;
-    if (content == NULL || text_is_blank(content))
+    if (past->shown != NULL && !add_text(history, arena, LLM_USER, past->shown, err))
+        return false;
+    if (past->text == NULL || text_is_blank(past->text))
         return true;
-    if (has_role(row, "user"))
-        return add_text(history, arena, LLM_USER, content, err);
-    if (has_role(row, "assistant"))
-        return add_text(history, arena, LLM_ASSISTANT, content, err);
-    const char *quoted = js_print(arena, js_string(content));
+    if (past->role != PAST_RECORD)
+        return add_text(history, arena, past->role == PAST_QUESTION ? LLM_USER : LLM_ASSISTANT,
+                        past->text, err);
+    const char *quoted = js_print(arena, js_string(past->text));
     const char *record =
         quoted != NULL ? arena_printf(arena, "[Record in this conversation: %s]", quoted) : NULL;
     return add_text(history, arena, LLM_USER, record, err);
 }
 
-/* How many of the rows, newest first, to send. An answer never goes without its question. */
-static size_t count_kept(const struct db_rows *rows, size_t limit, size_t room)
+static const char *describe_shown(const struct artifacts *artifacts, size_t room,
+                                  struct arena *arena)
 {
-    size_t kept = 0;
+    const char *preview = artifacts_preview(artifacts, arena);
+    if (preview == NULL)
+        return NULL;
+    if (strlen(preview) > room)
+        return "[Record in this conversation: the next answer also showed results, which are left "
+               "out here.]";
+    return arena_printf(arena,
+                        "[Record in this conversation of what the next answer showed, with only "
+                        "the first rows of each result: %s]",
+                        preview);
+}
+
+static bool read_artifacts(struct past_message *past, const struct db_value *stored, size_t room,
+                           struct arena *arena, struct error *err)
+{
+    /* Parsed rows take many times their size, so they do not stay. */
+    struct arena *scratch = arena_new(MIB);
+    struct artifacts artifacts;
+    bool read =
+        scratch != NULL ? artifacts_from_value(stored, scratch, &artifacts, err) : fail_memory(err);
+    if (read && artifacts.events != NULL) {
+        past->clarification =
+            js_own(arena, json_object_get(artifacts_find(&artifacts, "clarification", NULL)));
+        past->shown = describe_shown(&artifacts, room, arena);
+        read = past->shown != NULL || fail_memory(err);
+    }
+    arena_free(scratch);
+    return read;
+}
+
+/* Chooses from `rows`, which are newest first. An answer never goes without its question. */
+static bool choose_past(struct history *history, const struct db_rows *rows, size_t limit,
+                        size_t room, struct arena *arena, struct error *err)
+{
+    struct past_message *end = arena_array(arena, rows->count, sizeof *end);
+    if (end == NULL)
+        return fail_memory(err);
+    end += rows->count;
     for (size_t i = 0; i < rows->count && i < limit; i++) {
         const struct db_value *row = &rows->values[i * rows->column_count];
-        if (row[MESSAGE_CONTENT].size > room)
+        const struct db_value *stored = &row[MESSAGE_ARTIFACTS];
+        struct past_message *past = end - 1 - i;
+        *past = (struct past_message){ .role = role_of(row), .text = row[MESSAGE_CONTENT].data };
+        if (stored->size > 0 && !read_artifacts(past, stored, room / 2, arena, err))
+            return false;
+        size_t size = row[MESSAGE_CONTENT].size + (past->shown != NULL ? strlen(past->shown) : 0);
+        if (size > room)
             break;
-        room -= row[MESSAGE_CONTENT].size;
-        if (has_role(row, "user") || (i + 1 == rows->count && !rows->more))
-            kept = i + 1;
+        room -= size;
+        if (past->role == PAST_QUESTION || (i + 1 == rows->count && !rows->more))
+            history->past_count = i + 1;
     }
-    return kept;
+    history->past = end - history->past_count;
+    history->trimmed = history->past_count < rows->count || rows->more;
+    return true;
 }
 
 bool history_load(const struct chat_request *request, const struct conversation *conversation,
@@ -68,12 +116,13 @@ bool history_load(const struct chat_request *request, const struct conversation 
 {
     struct arena *arena = request->arena;
     size_t limit = (size_t)request->chat->config->chat.history_limit;
-    const struct page latest = { .limit = limit, .byte_budget = room + 1 };
+    /* Artifacts are far larger than their previews, so the rows' budget is not the room. */
+    const struct page latest = { .limit = limit, .byte_budget = room + 16 * ARTIFACTS_STORED_SIZE };
     struct db_rows rows;
-    if (!store_list_messages(request, conversation, latest, true, &rows, err))
+    *history_out = (struct history){ 0 };
+    if (!store_list_messages(request, conversation, latest, true, &rows, err) ||
+        !choose_past(history_out, &rows, limit - 1, room, arena, err))
         return false;
-    size_t kept = count_kept(&rows, limit - 1, room);
-    *history_out = (struct history){ .trimmed = kept < rows.count || rows.more };
 
     /* The note comes first, where it leaves the cached prefix alone for the rest of the day. */
     char today[CLOCK_TEXT_SIZE];
@@ -83,8 +132,8 @@ bool history_load(const struct chat_request *request, const struct conversation 
         history_out->trimmed ? " Earlier messages of this conversation are left out." : "");
     if (!add_text(history_out, arena, LLM_USER, note, err))
         return false;
-    while (kept-- > 0)
-        if (!add_row(history_out, arena, &rows.values[kept * rows.column_count], err))
+    for (size_t i = 0; i < history_out->past_count; i++)
+        if (!add_past(history_out, arena, &history_out->past[i], err))
             return false;
     return add_text(history_out, arena, LLM_USER, question, err);
 }

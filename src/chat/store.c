@@ -8,7 +8,7 @@
 
 #include <string.h>
 
-enum { TITLE_CHARS = 60, MAX_TITLE_CHARS = 500, MESSAGE_FIELD_COUNT = 4 };
+enum { TITLE_CHARS = 60, MAX_TITLE_CHARS = 500, MESSAGE_FIELD_COUNT = 5 };
 
 static const struct chat_pair *pair_of(const struct chat_request *request)
 {
@@ -94,6 +94,13 @@ bool store_create(const struct chat_request *request, const char *title,
     return true;
 }
 
+/* The id holds the place of a column that is not read, so that rows have one shape. */
+static void clear_column(struct db_rows *rows, size_t column)
+{
+    for (size_t i = 0; i < rows->count; i++)
+        rows->values[i * rows->column_count + column] = value_of_text(NULL);
+}
+
 static bool read_conversations(const struct chat_request *request, struct filters filters,
                                struct page page, struct db_rows *rows_out, struct error *err)
 {
@@ -112,9 +119,8 @@ static bool read_conversations(const struct chat_request *request, struct filter
                                         .byte_budget = page.byte_budget };
     if (!read_rows(request, &intent, rows_out, err))
         return false;
-    /* Without a title column the id held its place, so that the rows have one shape. */
-    for (size_t i = 0; pair->title == NULL && i < rows_out->count; i++)
-        rows_out->values[i * COUNT_OF(columns) + CONVERSATION_TITLE] = value_of_text(NULL);
+    if (pair->title == NULL)
+        clear_column(rows_out, CONVERSATION_TITLE);
     return true;
 }
 
@@ -183,50 +189,93 @@ bool store_delete(const struct chat_request *request, const struct conversation 
     return write_rows(request, writes, COUNT_OF(writes), err);
 }
 
+/* `intent` gives the filters, the order and the page. */
+static bool read_messages(const struct chat_request *request, struct read_intent intent,
+                          struct db_rows *rows_out, struct error *err)
+{
+    const struct chat_pair *pair = pair_of(request);
+    const struct column *columns[] = {
+        [MESSAGE_ID] = pair->message_id,
+        [MESSAGE_ROLE] = pair->role,
+        [MESSAGE_CONTENT] = pair->content,
+        [MESSAGE_CREATED_AT] = pair->created_at,
+        [MESSAGE_ARTIFACTS] = pair->artifacts != NULL ? pair->artifacts : pair->message_id,
+    };
+    intent.table = pair->messages;
+    intent.columns = columns;
+    intent.column_count = COUNT_OF(columns);
+    if (!read_rows(request, &intent, rows_out, err))
+        return false;
+    if (pair->artifacts == NULL)
+        clear_column(rows_out, MESSAGE_ARTIFACTS);
+    return true;
+}
+
 bool store_list_messages(const struct chat_request *request,
                          const struct conversation *conversation, struct page page,
                          bool newest_first, struct db_rows *rows_out, struct error *err)
 {
     const struct chat_pair *pair = pair_of(request);
-    const struct column *columns[] = { [MESSAGE_ID] = pair->message_id,
-                                       [MESSAGE_ROLE] = pair->role,
-                                       [MESSAGE_CONTENT] = pair->content,
-                                       [MESSAGE_CREATED_AT] = pair->created_at };
     const struct filter its_messages = { pair->conversation_fk, FILTER_EQ, &conversation->id, 1 };
-    const struct read_intent intent = { .table = pair->messages,
-                                        .columns = columns,
-                                        .column_count = COUNT_OF(columns),
-                                        .filters = { &its_messages, 1 },
+    const struct read_intent intent = { .filters = { &its_messages, 1 },
                                         .order = { pair->created_at, newest_first },
                                         .limit = page.limit,
                                         .offset = page.offset,
                                         .byte_budget = page.byte_budget };
-    return read_rows(request, &intent, rows_out, err);
+    return read_messages(request, intent, rows_out, err);
+}
+
+bool store_find_result(const struct chat_request *request, const struct conversation *conversation,
+                       const char *result_id, struct artifacts *artifacts_out, struct error *err)
+{
+    const struct chat_pair *pair = pair_of(request);
+    const char *question = artifacts_question_id(request->arena, result_id);
+    const struct db_value assistant = value_of_text("assistant");
+    struct db_value question_id;
+    *artifacts_out = (struct artifacts){ 0 };
+    if (question == NULL)
+        return fail_memory(err);
+    if (!db_value_parse(request->arena, pair->message_id->db, question, &question_id, err))
+        return err->code == ERROR_INVALID_REQUEST;
+    const struct filter later_answers[] = {
+        { pair->conversation_fk, FILTER_EQ, &conversation->id, 1 },
+        { pair->message_id, FILTER_GT, &question_id, 1 },
+        { pair->role, FILTER_EQ, &assistant, 1 },
+    };
+    const struct read_intent first = { .filters = { later_answers, COUNT_OF(later_answers) },
+                                       .limit = 1 };
+    struct db_rows rows;
+    return read_messages(request, first, &rows, err) &&
+           (rows.count == 0 || artifacts_from_value(&rows.values[MESSAGE_ARTIFACTS], request->arena,
+                                                    artifacts_out, err));
 }
 
 static bool insert_message(const struct chat_request *request,
                            const struct conversation *conversation, const char *role,
-                           struct db_value content, struct write *write_out, struct error *err)
+                           struct db_value content, struct db_value artifacts,
+                           struct write *write_out, struct error *err)
 {
     const struct chat_pair *pair = pair_of(request);
     struct field *fields = arena_array(request->arena, MESSAGE_FIELD_COUNT, sizeof *fields);
+    size_t count = 0;
     if (fields == NULL)
         return fail_memory(err);
-    fields[0] = (struct field){ pair->conversation_fk, conversation->id };
-    fields[1] = (struct field){ pair->role, value_of_text(role) };
-    fields[2] = (struct field){ pair->content, content };
-    fields[3].column = pair->created_at;
-    *write_out = (struct write){ .op = WRITE_INSERT,
-                                 .table = pair->messages,
-                                 .fields = fields,
-                                 .field_count = MESSAGE_FIELD_COUNT };
-    if (pair->created_at->populate != POPULATE_NOTHING) {
-        write_out->field_count--;
-        return true;
+    fields[count++] = (struct field){ pair->conversation_fk, conversation->id };
+    fields[count++] = (struct field){ pair->role, value_of_text(role) };
+    fields[count++] = (struct field){ pair->content, content };
+    if (artifacts.type != DB_NULL)
+        fields[count++] = (struct field){ pair->artifacts, artifacts };
+    else if (pair->artifacts != NULL && view_insert_needs(pair->messages, pair->artifacts))
+        fields[count++] = (struct field){ pair->artifacts, value_of_text("") };
+    if (pair->created_at->populate == POPULATE_NOTHING) {
+        fields[count].column = pair->created_at;
+        if (!value_of_now(request->arena, pair->created_at->db, &fields[count++].value, err))
+            return false;
     }
-    if (pair->created_at->populate != POPULATE_NOTHING)
-        write_out->field_count--;
-    return value_of_now(request->arena, pair->created_at->db, &fields[3].value, err);
+    *write_out = (struct write){
+        .op = WRITE_INSERT, .table = pair->messages, .fields = fields, .field_count = count
+    };
+    return true;
 }
 
 /* The start of the question, on one line. */
@@ -273,16 +322,17 @@ bool store_add_question(const struct chat_request *request, const struct convers
         writes[0].field_count = 1;
     }
     if (!check_size(pair->content, "question", &content, err) ||
-        !insert_message(request, conversation, "user", content, &writes[1], err) ||
+        !insert_message(request, conversation, "user", content, value_of_text(NULL), &writes[1],
+                        err) ||
         !write_rows(request, writes, COUNT_OF(writes), err))
         return false;
     *id_out = *writes[1].key;
     return true;
 }
 
-bool store_add_reply(const struct chat_request *request, const struct conversation *conversation,
-                     const struct db_value *question_id, const char *role, const char *text,
-                     struct db_value *id_out, bool *cut_out, struct error *err)
+static bool write_reply(const struct chat_request *request, const struct conversation *conversation,
+                        const struct db_value *question_id, struct reply *reply,
+                        struct db_value artifacts, struct error *err)
 {
     const struct chat_pair *pair = pair_of(request);
     /* SQLite can give a deleted conversation's id to a new one, so that id alone proves nothing. */
@@ -298,11 +348,36 @@ bool store_add_reply(const struct chat_request *request, const struct conversati
           .filters = { the_question, COUNT_OF(the_question) } },
     };
     struct db_value content;
-    if (!cut_to_fit(request->arena, pair->content, text, &content, err) ||
-        !insert_message(request, conversation, role, content, &writes[2], err) ||
+    if (!cut_to_fit(request->arena, pair->content, reply->text, &content, err) ||
+        !insert_message(request, conversation, reply->role, content, artifacts, &writes[2], err) ||
         !write_rows(request, writes, COUNT_OF(writes), err))
         return false;
-    *id_out = *writes[2].key;
-    *cut_out = content.size < strlen(text);
+    reply->id = *writes[2].key;
+    reply->text_cut = content.size < strlen(reply->text);
     return true;
+}
+
+bool store_add_reply(const struct chat_request *request, const struct conversation *conversation,
+                     const struct db_value *question_id, struct reply *reply, struct error *err)
+{
+    const struct column *column = pair_of(request)->artifacts;
+    const struct db_value none = value_of_text(NULL);
+    struct db_value artifacts = none;
+    reply->artifacts_cut = false;
+    if (column != NULL && reply->artifacts != NULL &&
+        !artifacts_to_value(reply->artifacts, column, request->arena, &artifacts,
+                            &reply->artifacts_cut, err))
+        return false;
+    if (write_reply(request, conversation, question_id, reply, artifacts, err))
+        return true;
+    /* A database has limits that its catalog does not tell, such as the size of a packet. */
+    if (artifacts.type == DB_NULL || err->code == ERROR_NOT_FOUND ||
+        err->code == ERROR_OUTCOME_UNKNOWN)
+        return false;
+    struct log_line line;
+    log_begin(&line, LOG_LEVEL_WARNING, "artifacts-not-stored", request->job->id);
+    log_error(&line, err);
+    log_end(&line);
+    reply->artifacts_cut = true;
+    return write_reply(request, conversation, question_id, reply, none, err);
 }

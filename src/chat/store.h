@@ -4,12 +4,14 @@
 #ifndef CHAT_STORE_H
 #define CHAT_STORE_H
 
+#include "chat/artifacts.h"
 #include "chat/chat.h"
 #include "db/pool.h"
 
-/* The columns of the rows that the lists return. A title is NULL or empty where there is none. */
+/* The columns of the rows that the lists return. A title, or artifacts, are NULL or empty where
+ * there are none. */
 enum { CONVERSATION_ID, CONVERSATION_TITLE };
-enum { MESSAGE_ID, MESSAGE_ROLE, MESSAGE_CONTENT, MESSAGE_CREATED_AT };
+enum { MESSAGE_ID, MESSAGE_ROLE, MESSAGE_CONTENT, MESSAGE_CREATED_AT, MESSAGE_ARTIFACTS };
 
 /* Values are not cut: a page ends early after the row that passes `byte_budget`. */
 struct page {
@@ -47,18 +49,32 @@ MUST_CHECK bool store_list_messages(const struct chat_request *request,
                                     const struct conversation *conversation, struct page page,
                                     bool newest_first, struct db_rows *rows_out, struct error *err);
 
+/* The artifacts of the one answer that could hold the result whose id is the outside text
+ * `result_id`. They are empty if there is no such answer. */
+MUST_CHECK bool store_find_result(const struct chat_request *request,
+                                  const struct conversation *conversation, const char *result_id,
+                                  struct artifacts *artifacts_out, struct error *err);
+
 /* Adds the user's row, and titles an untitled conversation from it. A question that its column
  * cannot hold is ERROR_TOO_LARGE. */
 MUST_CHECK bool store_add_question(const struct chat_request *request,
                                    const struct conversation *conversation, const char *text,
                                    struct db_value *id_out, struct error *err);
 
-/* Adds a later row of the same turn, unless the question has been deleted meanwhile.
- * A text that its column cannot hold is cut to fit, and then `cut_out` is set. */
+struct reply {
+    const char *role, *text;
+    const struct artifacts *artifacts; /* or NULL */
+
+    /* Set by store_add_reply() */
+    struct db_value id;
+    bool text_cut, artifacts_cut;
+};
+
+/* Adds a later row of the same turn, unless the question has been deleted meanwhile. What its
+ * columns cannot hold is cut to fit. Artifacts never cost the row. */
 MUST_CHECK bool store_add_reply(const struct chat_request *request,
                                 const struct conversation *conversation,
-                                const struct db_value *question_id, const char *role,
-                                const char *text, struct db_value *id_out, bool *cut_out,
+                                const struct db_value *question_id, struct reply *reply,
                                 struct error *err);
 
 #endif

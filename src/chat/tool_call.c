@@ -59,8 +59,12 @@ static bool keep_image(struct turn *turn, const struct tablechat_call *call,
     return true;
 }
 
-static void emit_media(struct turn *turn, const struct tablechat_call *call)
+static void emit_shown(struct turn *turn, const struct tablechat_call *call)
 {
+    if (call->event.name != NULL)
+        turn_emit(turn, call->event.name, json_object_get(call->event.data));
+    if (call->clarification != NULL)
+        turn_clarify(turn, json_object_get(call->clarification));
     if (call->media != NULL && json_object_array_length(call->media) > 0)
         turn_emit(turn, "media",
                   js_object("toolName", js_string(call->tool->definition.name), "items",
@@ -75,6 +79,45 @@ static size_t room_for_result(const struct turn *turn)
     return room > used ? (room - used) / 2 : 0;
 }
 
+static bool find_result(void *context, const char *id, struct json_object **result_out,
+                        struct error *err)
+{
+    struct turn *turn = context;
+    *result_out = artifacts_find(&turn->artifacts, "result", id);
+    if (*result_out != NULL)
+        return true;
+    struct artifacts stored;
+    if (!store_find_result(turn->request, &turn->conversation, id, &stored, err))
+        return false;
+    *result_out = artifacts_find(&stored, "result", id);
+    return true;
+}
+
+static bool run_query(struct turn *turn, struct tablechat_call *call)
+{
+    const struct pending_query *pending = call->pending;
+    bool approved = true;
+    if (call->config->sql.needs_approval && !approval_hold_query(turn, call, &approved))
+        return false;
+    if (!approved)
+        return true;
+    const char *id = artifacts_result_id(call->arena, turn->question_id.data, ++turn->query_count);
+    if (id == NULL)
+        return fail_memory(call->err);
+    turn_emit(turn, "sql",
+              js_object("resultId", js_string(id), "connection", js_string(pending->connection),
+                        "sql", js_string(pending->sql), NULL));
+    return pending->run(call, id);
+}
+
+bool tool_call_asks_user(const struct turn *turn, const struct llm_call *request)
+{
+    const struct tool *tool;
+    struct error unused;
+    return toolset_find(&turn->prompt.toolset, request->name, &tool, &unused) &&
+           tool_asks_user(tool);
+}
+
 bool tool_call_run(struct turn *turn, const struct llm_call *request, struct llm_result *result_out,
                    struct error *err)
 {
@@ -86,6 +129,8 @@ bool tool_call_run(struct turn *turn, const struct llm_call *request, struct llm
                                    .access = &access,
                                    .input = request->input,
                                    .room = room_for_result(turn),
+                                   .question = turn->question,
+                                   .results = { find_result, turn },
                                    .err = &fault };
     if (call.arena == NULL)
         return fail_memory(err);
@@ -95,6 +140,7 @@ bool tool_call_run(struct turn *turn, const struct llm_call *request, struct llm
     emit_phase(turn, request->name, "call", input);
     bool succeeded = toolset_find(&turn->prompt.toolset, request->name, &call.tool, &fault) &&
                      tool_run(&call) && (call.proposal == NULL || approval_run(turn, &call)) &&
+                     (call.pending == NULL || run_query(turn, &call)) &&
                      (call.image == NULL || keep_image(turn, &call, &image));
     log_call(turn, &call, succeeded, started);
     turn->outcome->rows += call.rows;
@@ -105,7 +151,7 @@ bool tool_call_run(struct turn *turn, const struct llm_call *request, struct llm
         succeeded ? call.summary : arena_printf(call.arena, "Failed: %s", fault.message);
     emit_phase(turn, request->name, "result", summary != NULL ? summary : "Failed");
     if (succeeded)
-        emit_media(turn, &call);
+        emit_shown(turn, &call);
     arena_free(call.arena);
     *result_out = (struct llm_result){
         .call_id = request->id, .text = text, .image = image, .is_error = !succeeded

@@ -9,4 +9,7 @@
 MUST_CHECK bool tool_call_run(struct turn *turn, const struct llm_call *request,
                               struct llm_result *result_out, struct error *err);
 
+/* Whether the call would end the turn with a question, if it succeeded. */
+bool tool_call_asks_user(const struct turn *turn, const struct llm_call *request);
+
 #endif

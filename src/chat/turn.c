@@ -13,8 +13,20 @@ void turn_emit(struct turn *turn, const char *event, struct json_object *data)
         turn->lost_event = true;
         return;
     }
+    turn->lost_event |= !artifacts_add(&turn->artifacts, turn->request->arena, event, data);
     turn->sink.emit(turn->sink.context, event, data);
     json_object_put(data);
+}
+
+void turn_clarify(struct turn *turn, struct json_object *data)
+{
+    const char *question = js_member_text(data, "question");
+    turn->clarifying = question != NULL ? arena_strdup(turn->request->arena, question) : NULL;
+    if (turn->clarifying == NULL) {
+        turn->clarifying = "";
+        turn->lost_event = true;
+    }
+    turn_emit(turn, "clarification", data);
 }
 
 static bool check_claims(const struct turn *turn, struct error *err)
@@ -25,6 +37,13 @@ static bool check_claims(const struct turn *turn, struct error *err)
         if (toolset->tools[i].table != NULL &&
             !view_check_claims(&access, toolset->tools[i].table, turn->request->arena, err))
             return false;
+    const struct schema *schema = data_schema(access.data);
+    for (size_t i = 0; i < schema->table_count; i++) {
+        const struct table *table = schema->tables[i];
+        if ((table->connectors & CONNECTOR_QUERY) != 0 && view_shows_table(&access, table) &&
+            !view_check_claims(&access, table, turn->request->arena, err))
+            return false;
+    }
     return true;
 }
 
@@ -79,8 +98,21 @@ static bool ask_model(struct turn *turn, struct llm_reply **reply_out, struct er
     return true;
 }
 
+/* Puts the reply's first sound question to the user, if it has one. Nobody would read the results
+ * of its other calls, and they rest on a guess, so then they do not run. */
+static bool try_asking_user(struct turn *turn, const struct llm_reply *reply,
+                            struct llm_result *results, struct error *err)
+{
+    for (size_t i = 0; i < reply->call_count && turn->clarifying == NULL; i++)
+        if (tool_call_asks_user(turn, &reply->calls[i]) &&
+            !tool_call_run(turn, &reply->calls[i], &results[i], err))
+            return false;
+    return true;
+}
+
 /* Appends the model's turn, and then the results of all its calls as one message. */
-static bool answer_calls(struct turn *turn, const struct llm_reply *reply, struct error *err)
+static bool answer_calls(struct turn *turn, const struct llm_reply *reply,
+                         struct llm_result *results, struct error *err)
 {
     struct arena *arena = turn->request->arena;
     const struct llm_message spoken = { .role = LLM_ASSISTANT, .reply = reply };
@@ -88,11 +120,8 @@ static bool answer_calls(struct turn *turn, const struct llm_reply *reply, struc
         return false;
     if (reply->call_count == 0)
         return true;
-    struct llm_result *results = arena_array(arena, reply->call_count, sizeof *results);
-    if (results == NULL)
-        return fail_memory(err);
     for (size_t i = 0; i < reply->call_count; i++)
-        if (!tool_call_run(turn, &reply->calls[i], &results[i], err))
+        if (results[i].text == NULL && !tool_call_run(turn, &reply->calls[i], &results[i], err))
             return false;
     const struct llm_message answered = { .role = LLM_USER,
                                           .results = results,
@@ -100,10 +129,11 @@ static bool answer_calls(struct turn *turn, const struct llm_reply *reply, struc
     return history_add(&turn->history, arena, answered, err);
 }
 
+/* Ends with the model's answer in `last_out`, or with turn->clarifying. */
 static bool run_tool_loop(struct turn *turn, struct llm_reply **last_out, struct error *err)
 {
     int cap = turn->request->chat->config->chat.max_tool_iterations;
-    for (int iteration = 1;; iteration++) {
+    for (int iteration = 1; turn->clarifying == NULL; iteration++) {
         if (!ask_model(turn, last_out, err))
             return false;
         const struct llm_reply *reply = *last_out;
@@ -113,12 +143,21 @@ static bool run_tool_loop(struct turn *turn, struct llm_reply **last_out, struct
             turn->refusal_category = reply->refusal_category;
             return fail(err, ERROR_REFUSAL, "The model declined to answer.");
         }
+        struct llm_result *results =
+            arena_array(turn->request->arena, reply->call_count, sizeof *results);
+        if (results == NULL)
+            return fail_memory(err);
+        if (!try_asking_user(turn, reply, results, err))
+            return false;
+        if (turn->clarifying != NULL)
+            break;
         if (iteration >= cap)
             return fail(err, ERROR_TOOL_LOOP_LIMIT,
                         "The model had no answer after %d turns. Try a narrower question.", cap);
-        if (!answer_calls(turn, reply, err))
+        if (!answer_calls(turn, reply, results, err))
             return false;
     }
+    return true;
 }
 
 static struct json_object *usage_to_json(const struct llm_usage *usage)
@@ -136,15 +175,19 @@ static struct json_object *with_warning(struct json_object *warnings, const char
                      js_object("code", js_string(code), "message", js_string(message), NULL));
 }
 
-static struct json_object *warnings_to_json(const struct turn *turn, bool answer_cut)
+static struct json_object *warnings_to_json(const struct turn *turn, const struct reply *reply)
 {
     struct json_object *warnings = json_object_new_array();
     if (turn->history.trimmed)
         warnings = with_warning(warnings, "history-trimmed",
                                 "The model did not see the start of this conversation.");
-    if (answer_cut)
+    if (reply->text_cut)
         warnings = with_warning(warnings, "answer-cut",
                                 "This answer is too long to store, so only its start was saved.");
+    if (reply->artifacts_cut)
+        warnings = with_warning(warnings, "artifacts-cut",
+                                "This answer's results could not be stored whole, so less will "
+                                "show when it is reopened.");
     if (turn->lost_record)
         warnings =
             with_warning(warnings, "record-lost",
@@ -152,23 +195,28 @@ static struct json_object *warnings_to_json(const struct turn *turn, bool answer
     return warnings;
 }
 
-static bool store_answer(struct turn *turn, const struct llm_reply *reply,
+/* `last` is unused, and may be NULL, if the turn ends in a question. */
+static bool store_answer(struct turn *turn, const struct llm_reply *last,
                          struct json_object **done_out, struct error *err)
 {
-    struct db_value id;
-    bool cut;
+    bool asks = turn->clarifying != NULL;
+    struct reply reply = { .role = "assistant",
+                           .text = asks ? turn->clarifying : last->text,
+                           .artifacts = &turn->artifacts };
     if (turn->lost_event)
         return fail_memory(err);
     if (!job_check(turn->request->job, err) ||
-        !store_add_reply(turn->request, &turn->conversation, &turn->question_id, "assistant",
-                         reply->text, &id, &cut, err))
+        !store_add_reply(turn->request, &turn->conversation, &turn->question_id, &reply, err))
         return false;
-    bool truncated = cut || reply->stop == LLM_STOP_TRUNCATED;
-    *done_out = js_object("assistantMessageId", value_to_json(&id), "stopReason",
+    bool truncated = reply.text_cut || (!asks && last->stop == LLM_STOP_TRUNCATED);
+    *done_out = js_object("assistantMessageId", value_to_json(&reply.id), "stopReason",
                           js_string(truncated ? "truncated" : "complete"), "usage",
                           usage_to_json(&turn->outcome->usage), NULL);
-    if (cut || turn->history.trimmed || turn->lost_record)
-        *done_out = js_with(*done_out, "warnings", warnings_to_json(turn, cut));
+    struct json_object *warnings = warnings_to_json(turn, &reply);
+    if (warnings == NULL || js_count(warnings) > 0)
+        *done_out = js_with(*done_out, "warnings", warnings);
+    else
+        json_object_put(warnings);
     return true;
 }
 
@@ -189,7 +237,9 @@ static struct json_object *error_to_json(const struct turn *turn, const struct e
 bool turn_run(const struct chat_request *request, const char *conversation_id, const char *question,
               struct event_sink sink, struct turn_outcome *outcome_out, struct error *err)
 {
-    struct turn turn = { .request = request, .sink = sink, .outcome = outcome_out };
+    struct turn turn = {
+        .request = request, .sink = sink, .outcome = outcome_out, .question = question
+    };
     *outcome_out = (struct turn_outcome){ 0 };
     if (!accept_question(&turn, conversation_id, question, err)) {
         guard_release(&turn.guard);
@@ -200,7 +250,7 @@ bool turn_run(const struct chat_request *request, const char *conversation_id, c
               js_object("userMessageId", value_to_json(&turn.question_id), "conversationId",
                         value_to_json(&turn.conversation.id), NULL));
 
-    struct llm_reply *reply;
+    struct llm_reply *reply = NULL;
     struct json_object *done = NULL;
     bool answered = run_tool_loop(&turn, &reply, err) && store_answer(&turn, reply, &done, err);
     /* A client may ask again the moment that it sees the last event. */

@@ -12,10 +12,14 @@ struct turn {
     struct event_sink sink;
     struct turn_outcome *outcome;
     struct conversation conversation;
+    const char *question;
     struct db_value question_id;
     struct guard guard;
     struct prompt prompt;
     struct history history;
+    struct artifacts artifacts; /* of this answer so far */
+    const char *clarifying;     /* the question that ends this turn, or NULL */
+    size_t query_count;
     size_t result_bytes;             /* of the tools' calls and results so far */
     size_t image_count, image_bytes; /* in the history, which each request sends again */
     const char *refusal_category;
@@ -25,5 +29,9 @@ struct turn {
 
 /* Takes `data`, which may be NULL for lack of memory. */
 void turn_emit(struct turn *turn, const char *event, struct json_object *data);
+
+/* Ends the turn by asking the user: emits `clarification`, whose "question" becomes the assistant's
+ * row. The model is not called after it. Takes `data` as turn_emit() does. */
+void turn_clarify(struct turn *turn, struct json_object *data);
 
 #endif

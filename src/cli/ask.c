@@ -6,11 +6,14 @@
 #include "chat/registry.h"
 #include "chat/store.h"
 #include "chat/turn.h"
+#include "cli/table.h"
 
 #include <poll.h>
 #include <string.h>
 #include <termios.h>
 #include <unistd.h>
+
+enum { SHOWN_ROWS = 20 };
 
 struct terminal {
     const struct chat_request *request;
@@ -49,6 +52,8 @@ static void print_proposal(struct json_object *confirmation)
     struct json_object *rows = js_member(confirmation, "rows", json_type_array);
     struct json_object *before = js_member(confirmation, "before", json_type_array);
     print_aside("proposal", js_member_text(confirmation, "summary"));
+    if (js_member_text(confirmation, "sql") != NULL)
+        print_aside("query", js_member_text(confirmation, "sql"));
     for (size_t i = 0; i < json_object_array_length(rows); i++) {
         if (before != NULL)
             print_aside("now", js_text(json_object_array_get_idx(before, i)));
@@ -62,6 +67,22 @@ static void print_media(struct json_object *media)
     struct json_object *items = js_member(media, "items", json_type_array);
     for (size_t i = 0; i < json_object_array_length(items); i++)
         print_aside("media", js_text(json_object_array_get_idx(items, i)));
+}
+
+static void print_clarification(struct json_object *clarification)
+{
+    struct json_object *options = js_member(clarification, "options", json_type_array);
+    command_print(stdout, js_member_text(clarification, "question"));
+    for (size_t i = 0; i < js_count(options); i++) {
+        const char *description = js_member_text(js_item(options, i), "description");
+        fputs("\n- ", stdout);
+        command_print(stdout, js_member_text(js_item(options, i), "label"));
+        if (description != NULL && description[0] != '\0') {
+            fputs(": ", stdout);
+            command_print(stdout, description);
+        }
+    }
+    putchar('\n');
 }
 
 /* False if nothing is typed in that time. */
@@ -118,6 +139,14 @@ static void show_event(void *context, const char *event, struct json_object *dat
         decide(terminal, data);
     else if (strcmp(event, "media") == 0)
         print_media(data);
+    else if (strcmp(event, "sql") == 0)
+        print_aside("sql", js_member_text(data, "sql"));
+    else if (strcmp(event, "result") == 0 && !table_print(stderr, data, SHOWN_ROWS))
+        print_aside("result", NULL);
+    else if (strcmp(event, "chart") == 0)
+        print_aside("chart", js_text(data));
+    else if (strcmp(event, "clarification") == 0)
+        print_clarification(data);
     else if (strcmp(event, "done") == 0)
         print_ending(data);
 }

@@ -36,6 +36,26 @@ struct tablechat_offer {
     struct toolset *toolset;
 };
 
+/* SQL that has passed the gate, and has not run. The turn loop shows it, holds it for approval
+ * where that is required, and then calls `run`, which finishes the call. */
+struct pending_query {
+    const char *connection, *sql;
+    bool (*run)(struct tablechat_call *call, const char *result_id);
+    const void *detail; /* the connector's own */
+};
+
+/* The results of the conversation so far. `find` gives the borrowed data of a `result` event, or
+ * NULL if none has that id. It is NULL itself outside a conversation. */
+struct result_finder {
+    bool (*find)(void *context, const char *id, struct json_object **result_out, struct error *err);
+    void *context;
+};
+
+struct call_event {
+    const char *name;
+    struct json_object *data;
+};
+
 /* One call by the model. */
 struct tablechat_call {
     struct arena *arena; /* lives until the result has been passed on */
@@ -44,17 +64,22 @@ struct tablechat_call {
     const struct tool *tool;
     struct json_object *input; /* an object, and untrusted */
     size_t room;               /* bytes of result that the model's context can still take */
+    const char *question;      /* what the user asked, or NULL */
+    struct result_finder results;
     struct error *err;
 
-    /* On success, either a proposal is set (see proposal.h), or the rest is */
+    /* On success, either a proposal (see proposal.h) or a pending query is set, or the rest is */
     const struct proposal *proposal;
+    const struct pending_query *pending;
     const char *result;  /* for the model */
     const char *summary; /* a few words for the user, which name any cap that was hit */
     size_t rows;         /* for the log */
 
-    /* Either may accompany a result. The arena owns both. */
-    struct json_object *media;     /* for the user: an array of {id, mediaReference, caption} */
-    const struct llm_image *image; /* for the model to look at */
+    /* Any of these may accompany a result. The arena owns them. */
+    struct json_object *media;         /* for the user: an array of {id, mediaReference, caption} */
+    const struct llm_image *image;     /* for the model to look at */
+    struct call_event event;           /* for the user: a result or a chart */
+    struct json_object *clarification; /* for the user; it ends the turn */
 };
 
 /* Takes `input_schema`, and borrows the strings for the life of the offer's arena. The table's
@@ -63,6 +88,10 @@ struct tablechat_call {
 MUST_CHECK bool offer_tool(struct tablechat_offer *offer, const char *name, const char *description,
                            struct json_object *input_schema, const void *detail);
 
-extern const struct tablechat_connector explore_connector, media_connector, plan_connector;
+/* Whether a call that succeeds sets `clarification`. */
+bool tool_asks_user(const struct tool *tool);
+
+extern const struct tablechat_connector explore_connector, media_connector, plan_connector,
+    query_connector;
 
 #endif

@@ -11,6 +11,7 @@ static const struct connector built_in[] = {
     { .name = "explore", .functions = &explore_connector },
     { .name = "media", .functions = &media_connector },
     { .name = "plan", .functions = &plan_connector },
+    { .name = "query", .functions = &query_connector },
 };
 
 static void unload(void *library)

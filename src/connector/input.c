@@ -42,6 +42,30 @@ struct json_object *input_schema_nullable(struct json_object *schema)
                    js_append(js_append(json_object_new_array(), type), js_string("null")));
 }
 
+struct json_object *input_schema_text(const char *description)
+{
+    return js_with(input_schema_of("string"), "description", js_string(description));
+}
+
+struct json_object *input_schema_choice(const char *description, struct strings choices)
+{
+    struct json_object *list = json_object_new_array();
+    for (size_t i = 0; i < choices.count; i++)
+        list = js_append(list, js_string(choices.items[i]));
+    return js_with(input_schema_text(description), "enum", list);
+}
+
+struct json_object *input_schema_requiring(struct json_object *schema, ...)
+{
+    struct json_object *keys = json_object_new_array();
+    va_list args;
+    va_start(args, schema);
+    for (const char *key; (key = va_arg(args, const char *)) != NULL;)
+        keys = js_append(keys, js_string(key));
+    va_end(args);
+    return js_with(schema, "required", keys);
+}
+
 struct json_object *input_describe(const struct column *column, const char *remark,
                                    struct arena *arena)
 {
@@ -81,4 +105,27 @@ bool input_optional(struct json_object *object, const char *key, enum json_type 
         return true;
     return fail(err, ERROR_INVALID_REQUEST, "\"%s\" must be a JSON %s.", key,
                 type == json_type_int ? "integer" : json_type_to_name(type));
+}
+
+bool input_optional_text(struct json_object *object, const char *key, size_t most_chars,
+                         const char **text_out, struct error *err)
+{
+    struct json_object *member;
+    if (!input_optional(object, key, json_type_string, &member, err))
+        return false;
+    const char *text = js_as_text(member);
+    if (member != NULL && text == NULL)
+        return fail(err, ERROR_INVALID_REQUEST, "\"%s\" cannot hold a NUL character.", key);
+    *text_out = text == NULL || text_is_blank(text) ? NULL : text;
+    return text == NULL || text_chars(text, strlen(text)) <= most_chars ||
+           fail(err, ERROR_INVALID_REQUEST, "\"%s\" takes at most %zu characters.", key,
+                most_chars);
+}
+
+bool input_text(struct json_object *object, const char *key, size_t most_chars,
+                const char **text_out, struct error *err)
+{
+    return input_optional_text(object, key, most_chars, text_out, err) &&
+           (*text_out != NULL ||
+            fail(err, ERROR_INVALID_REQUEST, "\"%s\" is required, and cannot be blank.", key));
 }

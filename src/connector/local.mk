@@ -1,4 +1,6 @@
 libtablechat_a_SOURCES += \
+	src/connector/ask_user.c \
+	src/connector/chart.c \
 	src/connector/connector.h \
 	src/connector/connectors.c src/connector/connectors.h \
 	src/connector/explore.c \
@@ -13,5 +15,7 @@ libtablechat_a_SOURCES += \
 	src/connector/operator.c src/connector/operator.h \
 	src/connector/plan.c \
 	src/connector/proposal.c src/connector/proposal.h \
+	src/connector/query.c src/connector/query.h \
+	src/connector/query_result.c src/connector/query_result.h \
 	src/connector/tool_check.c src/connector/tool_check.h \
 	src/connector/toolset.c src/connector/toolset.h

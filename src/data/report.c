@@ -187,12 +187,12 @@ struct json_object *report_to_json(const struct report *report, const char *resu
                      "warnings", warnings, NULL);
 }
 
-struct json_object *report_with_first_rows(struct json_object *result, size_t size)
+struct json_object *report_with_first_rows(struct json_object *result, size_t count, size_t size)
 {
     struct json_object *rows = js_member(result, "rows", json_type_array);
     struct json_object *first = json_object_new_array();
     size_t kept = 0;
-    for (; first != NULL && kept < js_count(rows); kept++) {
+    for (; first != NULL && kept < count && kept < js_count(rows); kept++) {
         struct json_object *row = json_object_array_get_idx(rows, kept);
         const char *text = js_text(row);
         size_t taken = text != NULL ? strlen(text) + strlen(",") : SIZE_MAX;

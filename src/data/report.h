@@ -47,8 +47,9 @@ struct json_object *report_to_json(const struct report *report, const char *resu
 /* Whether the `type` of one of its columns is a number's. */
 bool report_type_is_number(const char *type);
 
-/* A new value like the borrowed `result`, which shares its parts, with as many of its first rows as
- * print in `size` bytes. If that is not all of them it is `truncated`, and keeps its rowCount. */
-struct json_object *report_with_first_rows(struct json_object *result, size_t size);
+/* A new value like the borrowed `result`, which shares its parts, with as many of its first `count`
+ * rows as print in `size` bytes. If that is not all of them it is `truncated`, and keeps its
+ * rowCount. */
+struct json_object *report_with_first_rows(struct json_object *result, size_t count, size_t size);
 
 #endif

@@ -51,12 +51,32 @@ static struct json_object *conversation_to_json(const struct db_value *row)
                      title->size > 0 ? value_to_json(title) : JS_NULL, NULL);
 }
 
+static struct json_object *with_artifacts(struct json_object *message,
+                                          const struct db_value *stored)
+{
+    struct arena *arena = arena_new(MIB);
+    struct artifacts artifacts;
+    struct error err;
+    if (arena == NULL || !artifacts_from_value(stored, arena, &artifacts, &err)) {
+        message = js_with(message, "artifacts", NULL);
+    } else {
+        if (artifacts.events != NULL)
+            message = js_with(message, "artifacts", json_object_get(artifacts.events));
+        if (artifacts.incomplete)
+            message = js_with(message, "artifactsIncomplete", js_bool(true));
+    }
+    arena_free(arena);
+    return message;
+}
+
 static struct json_object *message_to_json(const struct db_value *row)
 {
-    return js_object("id", value_to_json(&row[MESSAGE_ID]), "role",
-                     value_to_json(&row[MESSAGE_ROLE]), "content",
-                     value_to_json(&row[MESSAGE_CONTENT]), "createdAt",
-                     value_to_json(&row[MESSAGE_CREATED_AT]), NULL);
+    struct json_object *message =
+        js_object("id", value_to_json(&row[MESSAGE_ID]), "role", value_to_json(&row[MESSAGE_ROLE]),
+                  "content", value_to_json(&row[MESSAGE_CONTENT]), "createdAt",
+                  value_to_json(&row[MESSAGE_CREATED_AT]), NULL);
+    return row[MESSAGE_ARTIFACTS].size > 0 ? with_artifacts(message, &row[MESSAGE_ARTIFACTS])
+                                           : message;
 }
 
 bool handle_list_conversations(struct request *request, struct error *err)

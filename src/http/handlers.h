@@ -16,6 +16,9 @@ bool handle_question(struct request *request, struct error *err);
 /* confirmations.c */
 bool handle_decision(struct request *request, struct error *err);
 
+/* export.c */
+bool handle_export(struct request *request, struct error *err);
+
 /* media.c */
 bool handle_media(struct request *request, struct error *err);
 

@@ -2,6 +2,7 @@ libtablechat_a_SOURCES += \
 	src/http/auth.c src/http/auth.h \
 	src/http/confirmations.c \
 	src/http/conversations.c \
+	src/http/export.c \
 	src/http/gateway.c src/http/gateway.h \
 	src/http/handlers.h \
 	src/http/media.c \

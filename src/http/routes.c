@@ -28,6 +28,7 @@ static const struct route {
     { "GET", "/conversations/*/messages", SIGNED_IN, NO_BODY, handle_list_messages },
     { "POST", "/conversations/*/messages", SIGNED_IN, JSON_BODY, handle_question },
     { "POST", "/conversations/*/confirmations/*", SIGNED_IN, JSON_BODY, handle_decision },
+    { "GET", "/conversations/*/results/*", SIGNED_IN, NO_BODY, handle_export },
     { "GET", "/media/*/*", SIGNED_IN, NO_BODY, handle_media },
 };
 

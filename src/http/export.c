@@ -1,0 +1,78 @@
+/* The route that runs a stored query again, as the caller, and serves it whole as CSV. */
+#include "http/handlers.h"
+
+#include "chat/store.h"
+#include "data/csv.h"
+#include "data/report.h"
+#include "http/sse.h"
+
+#include <string.h>
+
+#define EXPORT_MEMORY_LIMIT (512 * MIB)
+
+/* The borrowed data of the `sql` event. Only a query that has run, and so was approved where that
+ * is required, has a result. */
+static bool find_query(const struct request *request, struct json_object **sql_out,
+                       struct error *err)
+{
+    const char *file = request->parameters[1];
+    size_t stem = strcspn(file, ".");
+    const char *id = arena_copy(request->chat.arena, file, stem);
+    struct conversation conversation;
+    struct artifacts artifacts = { 0 };
+    if (id == NULL)
+        return fail_memory(err);
+    if (!(store_find(&request->chat, request->parameters[0], &conversation, err) &&
+          store_find_result(&request->chat, &conversation, id, &artifacts, err)) &&
+        err->code != ERROR_NOT_FOUND)
+        return false;
+    *sql_out = artifacts_find(&artifacts, "sql", id);
+    return (strcmp(file + stem, ".csv") == 0 && *sql_out != NULL &&
+            artifacts_find(&artifacts, "result", id) != NULL) ||
+           fail(err, ERROR_NOT_FOUND, "There is no such result.");
+}
+
+/* A stream that never begins sends nothing, but its watcher ends the query if the client leaves. */
+static bool run_watched(struct request *request, const struct query *query, struct arena *arena,
+                        struct query_result *result_out, struct error *err)
+{
+    struct sse watch;
+    if (!sse_open(&watch, request, err))
+        return false;
+    bool ran = report_export(query, arena, result_out, err);
+    sse_close(&watch);
+    return ran;
+}
+
+static bool send_csv(struct request *request, struct json_object *sql, struct arena *arena,
+                     struct error *err)
+{
+    const struct data_access access = chat_access(&request->chat, FOR_MODEL);
+    struct query query;
+    struct query_result result;
+    if (!report_check(&access, js_member_text(sql, "connection"), js_member_text(sql, "sql"), arena,
+                      &query, err) ||
+        !run_watched(request, &query, arena, &result, err))
+        return false;
+    struct buf csv = { .arena = arena };
+    buf_add(&csv, CSV_BYTE_ORDER_MARK);
+    csv_add(&csv, &result);
+    if (csv.failed)
+        return fail_memory(err);
+    request->outcome.rows = result.rows.count;
+    /* A browser takes the file's name from the address. */
+    response_header(request, "Content-Disposition", "attachment");
+    response_send(request, 200, "text/csv; charset=utf-8", csv.bytes, csv.size);
+    return true;
+}
+
+bool handle_export(struct request *request, struct error *err)
+{
+    struct json_object *sql;
+    if (!find_query(request, &sql, err))
+        return false;
+    struct arena *arena = arena_new(EXPORT_MEMORY_LIMIT);
+    bool sent = arena != NULL ? send_csv(request, sql, arena, err) : fail_memory(err);
+    arena_free(arena);
+    return sent;
+}
