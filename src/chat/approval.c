@@ -80,7 +80,10 @@ static bool record(const struct approval *approval, const char *kind, const char
     struct reply reply = { .role = "system", .text = text };
     if (text == NULL)
         return fail_memory(err);
-    return store_add_reply(turn->request, &turn->conversation, &turn->question_id, &reply, err);
+    bool stored =
+        store_add_reply(turn->request, &turn->conversation, &turn->question_id, &reply, err);
+    turn->lost_record |= reply.text_cut;
+    return stored;
 }
 
 static void log_step(const struct approval *approval, const char *outcome, size_t rows,

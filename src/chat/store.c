@@ -307,7 +307,9 @@ bool store_add_question(const struct chat_request *request, const struct convers
     struct filter same_id;
     struct field title = { .column = pair->title };
     struct write writes[2] = { on_conversation(pair, WRITE_HOLD, conversation, &same_id) };
-    if (conversation->untitled) {
+    /* A title in the clear would give away the start of an encrypted question. */
+    if (conversation->untitled &&
+        (pair->content->encryption == NULL || pair->title->encryption != NULL)) {
         const char *start = title_from(request->arena, text);
         if (start == NULL)
             return fail_memory(err);
