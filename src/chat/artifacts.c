@@ -76,7 +76,7 @@ static bool push(struct artifacts *artifacts, struct arena *arena, struct json_o
 }
 
 bool artifacts_add(struct artifacts *artifacts, struct arena *arena, const char *event,
-                   struct json_object *data)
+                   struct json_object *data, bool decrypted)
 {
     if (kind_named(event) == NULL)
         return true;
@@ -85,8 +85,10 @@ bool artifacts_add(struct artifacts *artifacts, struct arena *arena, const char 
         return false;
     bool is_excess = artifacts->size > HELD_SIZE && strcmp(event, "result") == 0;
     artifacts->size += strlen(text);
-    return push(artifacts, arena,
-                new_item(event, is_excess ? shortened(data, 0) : json_object_get(data)));
+    artifacts->decrypted |= decrypted;
+    struct json_object *item =
+        new_item(event, is_excess ? shortened(data, 0) : json_object_get(data));
+    return push(artifacts, arena, decrypted ? js_with(item, "decrypted", js_bool(true)) : item);
 }
 
 struct json_object *artifacts_find(const struct artifacts *artifacts, const char *event,
@@ -105,8 +107,28 @@ struct json_object *artifacts_find(const struct artifacts *artifacts, const char
 /* How much of an answer to store. */
 struct extent {
     size_t events;
-    size_t row_size; /* for each result */
+    size_t row_size;   /* for each result */
+    bool in_the_clear; /* so nothing decrypted may be in it */
 };
+
+static struct json_object *without_captions(struct json_object *media)
+{
+    struct json_object *before = js_member(media, "items", json_type_array);
+    struct json_object *items = json_object_new_array();
+    for (size_t i = 0; i < js_count(before); i++)
+        items = js_append(items, js_with(js_shallow_copy(js_item(before, i)), "caption", JS_NULL));
+    return js_with(js_shallow_copy(media), "items", items);
+}
+
+static struct json_object *stored_data(struct json_object *item, struct extent extent)
+{
+    bool withheld = extent.in_the_clear && js_is_true(item, "decrypted");
+    if (is_event(item, "result"))
+        return shortened(data_of(item), withheld ? 0 : extent.row_size);
+    if (is_event(item, "media") && withheld)
+        return without_captions(data_of(item));
+    return json_object_get(data_of(item));
+}
 
 static struct json_object *to_stored_json(const struct artifacts *artifacts, struct extent extent)
 {
@@ -114,9 +136,7 @@ static struct json_object *to_stored_json(const struct artifacts *artifacts, str
     for (size_t i = 0; i < extent.events; i++) {
         struct json_object *item = js_item(artifacts->events, i);
         events =
-            js_append(events, is_event(item, "result")
-                                  ? new_item("result", shortened(data_of(item), extent.row_size))
-                                  : json_object_get(item));
+            js_append(events, new_item(js_member_text(item, "event"), stored_data(item, extent)));
     }
     struct json_object *stored = js_object("version", js_int(FORMAT_VERSION), "events", events, NULL);
     if (extent.events < js_count(artifacts->events))
@@ -156,7 +176,7 @@ bool artifacts_to_value(const struct artifacts *artifacts, const struct column *
                         struct arena *arena, struct db_value *value_out, bool *cut_out,
                         struct error *err)
 {
-    struct extent extent = { js_count(artifacts->events), SIZE_MAX };
+    struct extent extent = { js_count(artifacts->events), SIZE_MAX, column->encryption == NULL };
     *value_out = value_of_text(NULL);
     *cut_out = extent.events > 0 && !fits(artifacts, extent, column);
     if (extent.events == 0)
@@ -168,6 +188,7 @@ bool artifacts_to_value(const struct artifacts *artifacts, const struct column *
         if (!fits(artifacts, extent, column))
             return true;
     }
+    *cut_out |= extent.in_the_clear && artifacts->decrypted;
     *value_out = value_of_text(js_print(arena, to_stored_json(artifacts, extent)));
     return value_out->data != NULL || fail_memory(err);
 }

@@ -14,20 +14,22 @@
 struct artifacts {
     struct json_object *events; /* owned by an arena; NULL if there are none */
     size_t size;                /* of those added, in bytes */
+    bool decrypted;             /* some hold values of an encrypted column */
     bool incomplete;            /* some were not stored, or cannot be read */
 };
 
 /* Shares the borrowed `data`, which must not change afterwards, if it is of a kind that is kept.
- * False without memory. */
+ * `decrypted` if its rows or captions hold values of an encrypted column. False without memory. */
 MUST_CHECK bool artifacts_add(struct artifacts *artifacts, struct arena *arena, const char *event,
-                              struct json_object *data);
+                              struct json_object *data, bool decrypted);
 
 /* The borrowed data of the first such event, or NULL. A NULL `result_id` matches any. */
 struct json_object *artifacts_find(const struct artifacts *artifacts, const char *event,
                                    const char *result_id);
 
 /* The value to store, which `column` can hold and the arena owns. To fit, rows are dropped first
- * and then the last events; `cut_out` tells of either. It is NULL if there is nothing to store. */
+ * and then the last events. What was decrypted goes only into an encrypted column. `cut_out` tells
+ * of any loss. The value is NULL if there is nothing to store. */
 MUST_CHECK bool artifacts_to_value(const struct artifacts *artifacts, const struct column *column,
                                    struct arena *arena, struct db_value *value_out, bool *cut_out,
                                    struct error *err);

@@ -58,7 +58,7 @@ bool guard_take(const struct chat_request *request, const struct conversation *c
     const struct table *table = data_schema(request->chat->data)->chat.conversations;
     const struct limit limits[] = {
         { "conversation",
-          { config->connections[table->connection].odbc, table->db->name, conversation->id.data },
+          { config->connections[table->connection].odbc, table->db->name, conversation != NULL ? conversation->id.data : NULL },
           1,
           ERROR_STREAM_IN_PROGRESS,
           "This conversation is still being answered." },
@@ -74,7 +74,7 @@ bool guard_take(const struct chat_request *request, const struct conversation *c
           "Too many answers are under way. Try again shortly." },
     };
     guard_out->count = 0;
-    for (size_t i = 0; i < COUNT_OF(limits); i++) {
+    for (size_t i = conversation != NULL ? 0 : 1; i < COUNT_OF(limits); i++) {
         if (!take_slot(request, &limits[i], guard_out, err)) {
             guard_release(guard_out);
             return false;

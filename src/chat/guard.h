@@ -15,6 +15,7 @@ struct guard {
 };
 
 /* Never waits. Fails with ERROR_STREAM_IN_PROGRESS or ERROR_TOO_MANY_STREAMS, holding nothing.
+ * With no `conversation` it takes only a place within the caps.
  * Release the guard before the request's arena is freed. */
 MUST_CHECK bool guard_take(const struct chat_request *request,
                            const struct conversation *conversation, struct guard *guard_out,

@@ -265,8 +265,6 @@ static bool insert_message(const struct chat_request *request,
     fields[count++] = (struct field){ pair->content, content };
     if (artifacts.type != DB_NULL)
         fields[count++] = (struct field){ pair->artifacts, artifacts };
-    else if (pair->artifacts != NULL && view_insert_needs(pair->messages, pair->artifacts))
-        fields[count++] = (struct field){ pair->artifacts, value_of_text("") };
     if (pair->created_at->populate == POPULATE_NOTHING) {
         fields[count].column = pair->created_at;
         if (!value_of_now(request->arena, pair->created_at->db, &fields[count++].value, err))
@@ -362,12 +360,16 @@ static bool write_reply(const struct chat_request *request, const struct convers
 bool store_add_reply(const struct chat_request *request, const struct conversation *conversation,
                      const struct db_value *question_id, struct reply *reply, struct error *err)
 {
-    const struct column *column = pair_of(request)->artifacts;
+    const struct chat_pair *pair = pair_of(request);
     const struct db_value none = value_of_text(NULL);
     struct db_value artifacts = none;
-    reply->artifacts_cut = false;
-    if (column != NULL && reply->artifacts != NULL &&
-        !artifacts_to_value(reply->artifacts, column, request->arena, &artifacts,
+    bool has_some =
+        pair->artifacts != NULL && reply->artifacts != NULL && reply->artifacts->events != NULL;
+    /* In the clear, they would give away an encrypted answer. */
+    reply->artifacts_cut =
+        has_some && pair->content->encryption != NULL && pair->artifacts->encryption == NULL;
+    if (has_some && !reply->artifacts_cut &&
+        !artifacts_to_value(reply->artifacts, pair->artifacts, request->arena, &artifacts,
                             &reply->artifacts_cut, err))
         return false;
     if (write_reply(request, conversation, question_id, reply, artifacts, err))

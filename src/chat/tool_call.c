@@ -62,13 +62,14 @@ static bool keep_image(struct turn *turn, const struct tablechat_call *call,
 static void emit_shown(struct turn *turn, const struct tablechat_call *call)
 {
     if (call->event.name != NULL)
-        turn_emit(turn, call->event.name, json_object_get(call->event.data));
+        turn_show(turn, call->event.name, json_object_get(call->event.data), call->decrypted);
     if (call->clarification != NULL)
         turn_clarify(turn, json_object_get(call->clarification));
     if (call->media != NULL && json_object_array_length(call->media) > 0)
-        turn_emit(turn, "media",
+        turn_show(turn, "media",
                   js_object("toolName", js_string(call->tool->definition.name), "items",
-                            json_object_get(call->media), NULL));
+                            json_object_get(call->media), NULL),
+                  call->decrypted);
 }
 
 /* Half of the bytes that are left, because JSON takes about twice as many tokens as prose. */

@@ -7,15 +7,20 @@
 
 #include <string.h>
 
-void turn_emit(struct turn *turn, const char *event, struct json_object *data)
+void turn_show(struct turn *turn, const char *event, struct json_object *data, bool decrypted)
 {
     if (data == NULL) {
         turn->lost_event = true;
         return;
     }
-    turn->lost_event |= !artifacts_add(&turn->artifacts, turn->request->arena, event, data);
+    turn->lost_event |= !artifacts_add(&turn->artifacts, turn->request->arena, event, data, decrypted);
     turn->sink.emit(turn->sink.context, event, data);
     json_object_put(data);
+}
+
+void turn_emit(struct turn *turn, const char *event, struct json_object *data)
+{
+    turn_show(turn, event, data, false);
 }
 
 void turn_clarify(struct turn *turn, struct json_object *data)

@@ -30,6 +30,9 @@ struct turn {
 /* Takes `data`, which may be NULL for lack of memory. */
 void turn_emit(struct turn *turn, const char *event, struct json_object *data);
 
+/* The same for what a tool shows, which may hold values of an encrypted column. */
+void turn_show(struct turn *turn, const char *event, struct json_object *data, bool decrypted);
+
 /* Ends the turn by asking the user: emits `clarification`, whose "question" becomes the assistant's
  * row. The model is not called after it. Takes `data` as turn_emit() does. */
 void turn_clarify(struct turn *turn, struct json_object *data);

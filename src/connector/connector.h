@@ -82,6 +82,7 @@ struct tablechat_call {
     const struct llm_image *image;     /* for the model to look at */
     struct call_event event;           /* for the user: a result or a chart */
     struct json_object *clarification; /* for the user; it ends the turn */
+    bool decrypted;                    /* the media or the event quotes an encrypted column */
 };
 
 /* Takes `input_schema`, and borrows the strings for the life of the offer's arena. The table's

@@ -87,6 +87,8 @@ static bool report_rows(struct tablechat_call *call, const struct lookup *lookup
             items = js_append(items, json_object_get(item));
     }
     call->media = js_own(call->arena, items);
+    call->decrypted =
+        rows->column_count > CAPTION && call->tool->table->media.caption->encryption != NULL;
     return call->media != NULL || fail_memory(call->err);
 }
 

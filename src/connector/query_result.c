@@ -116,6 +116,7 @@ bool query_result_set(struct tablechat_call *call, const struct report *report,
         (struct call_event){ "result", js_own(call->arena, report_to_json(report, result_id)) };
     if (call->event.data == NULL || !fit_for_model(call, report, &shown))
         return fail_memory(call->err);
+    call->decrypted = report->decrypted;
     call->rows = report->result.rows.count;
     call->summary = summarise(call->arena, report, shown);
     return call->summary != NULL || fail_memory(call->err);

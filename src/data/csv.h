@@ -9,7 +9,8 @@
 #define CSV_BYTE_ORDER_MARK "\xEF\xBB\xBF"
 
 /* Appends a line of names, and one for each row. Text that a spreadsheet would run as a formula
- * gains an apostrophe in front. NULL is an empty field, and a binary value shows as its size. */
+ * gains an apostrophe in front, also after a semicolon, tab or line break within a value. NULL is
+ * an empty field, and a binary value shows as its size. */
 void csv_add(struct buf *out, const struct query_result *result);
 
 #endif

@@ -128,12 +128,25 @@ static bool warn_of_gaps(struct report *report, struct arena *arena)
                              result->unreadable, text_plural(result->unreadable)));
 }
 
+static bool selects_encrypted(const struct query *query)
+{
+    struct sql_outputs outputs = query->statement->query->outputs;
+    for (size_t i = 0; i < outputs.count; i++) {
+        const struct column *column = outputs.items[i].origin.column;
+        if (column != NULL && column->encryption != NULL)
+            return true;
+    }
+    return false;
+}
+
 bool report_make(const struct query *query, const struct query_result *result, const char *question,
                  struct arena *arena, struct report *report_out, struct error *err)
 {
     struct query_review review = { 0 };
     (void)query, (void)question; /*REVIEW*/
-    *report_out = (struct report){ .result = *result, .verified = review.verified };
+    *report_out = (struct report){ .result = *result,
+                                   .verified = review.verified,
+                                   .decrypted = result->rows.count > 0 && selects_encrypted(query) };
     for (size_t i = 0; i < review.warning_count; i++)
         if (!warn(report_out, arena, review.warnings[i].code, review.warnings[i].message))
             return fail_memory(err);

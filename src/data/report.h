@@ -15,10 +15,10 @@ struct report {
     struct query_warning *warnings; /* the review's, then those of caps and masks */
     size_t warning_count;
     bool verified;
+    bool decrypted; /* it has values of an encrypted column, masked or not */
 };
 
-/* The names of the connections in which the access has a table to query. The arena owns the list.
- */
+/* The names of the connections where the access has a table to query; the arena owns the list. */
 MUST_CHECK bool report_connections(const struct data_access *access, struct arena *arena,
                                    struct strings *names_out, struct error *err);
 

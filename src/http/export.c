@@ -1,7 +1,7 @@
 /* The route that runs a stored query again, as the caller, and serves it whole as CSV. */
 #include "http/handlers.h"
 
-#include "chat/store.h"
+#include "chat/guard.h"
 #include "data/csv.h"
 #include "data/report.h"
 #include "http/sse.h"
@@ -69,10 +69,13 @@ static bool send_csv(struct request *request, struct json_object *sql, struct ar
 bool handle_export(struct request *request, struct error *err)
 {
     struct json_object *sql;
-    if (!find_query(request, &sql, err))
+    struct guard guard;
+    /* It holds a thread and much memory, so the caps on streams bound it too. */
+    if (!find_query(request, &sql, err) || !guard_take(&request->chat, NULL, &guard, err))
         return false;
     struct arena *arena = arena_new(EXPORT_MEMORY_LIMIT);
     bool sent = arena != NULL ? send_csv(request, sql, arena, err) : fail_memory(err);
     arena_free(arena);
+    guard_release(&guard);
     return sent;
 }

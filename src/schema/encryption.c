@@ -189,8 +189,14 @@ void encryption_check_chat(const struct build *build)
         }
     }
     const struct chat_pair *chat = &build->chat;
-    if (chat->content != NULL && chat->content->encryption != NULL && chat->title != NULL &&
-        chat->title->encryption == NULL)
+    if (chat->content == NULL || chat->content->encryption == NULL)
+        return;
+    if (chat->artifacts != NULL && chat->artifacts->encryption == NULL)
+        warn_key(build->messages, KEY_CHAT_ARTIFACTS,
+                 "column \"%s\" is not encrypted, so no results will be kept with an encrypted "
+                 "answer; set encrypt and key-ref on it too",
+                 chat->artifacts->db->name);
+    if (chat->title != NULL && chat->title->encryption == NULL)
         warn_key(build->conversations, KEY_CHAT_TITLE,
                  "column \"%s\" is not encrypted, so no title will be made from an encrypted "
                  "question; set encrypt and key-ref on it too",
