@@ -23,12 +23,13 @@ export const TENANT_USERS = { ann: { tenant: '1' }, bob: { tenant: '1' }, zoe: {
 const byInvoice = (table) => ({ from: `${table}.invoice_id`, to: 'invoices.id' });
 
 /** With `scoped`, the tables are filtered by tenant. `script` runs before the site is made. */
-export async function createLeague(t, engine, { scoped, script = '', tables, ...options } = {}) {
+export async function createLeague(t, engine, settings = {}) {
+  const { scoped, script = '', tables, create = createSite, ...options } = settings;
   const db = await createDatabase(engine);
   await db.run(TABLES + script);
   const own = scoped ? { ...QUERY, 'tenant-filter': 'tenant' } : QUERY;
   const child = scoped ? { ...QUERY, 'tenant-via': 'invoice_id' } : QUERY;
-  const site = await createSite(t, {
+  const site = await create(t, {
     db,
     users: TENANT_USERS,
     tables: { clubs: own, invoices: own, items: child, payments: child },

@@ -131,6 +131,9 @@ class ServedSite extends Site {
   }
 }
 
+/** Makes a site that nothing serves until `addServer()`, so that it can be configured first. */
+export const createServedSite = (t, options) => ServedSite.create(t, options);
+
 /**
  * Makes a site and serves it until the test ends. The site has the fields of its first server:
  * see `addServer()`. Besides the options of `createSite()`:
