@@ -7,13 +7,19 @@ page_files = \
 	$(srcdir)/src/web/page/api.js \
 	$(srcdir)/src/web/page/base.css \
 	$(srcdir)/src/web/page/changes.js \
+	$(srcdir)/src/web/page/chart-config.js \
+	$(srcdir)/src/web/page/chart-figure.js \
+	$(srcdir)/src/web/page/chart-theme.js \
 	$(srcdir)/src/web/page/chat.css \
 	$(srcdir)/src/web/page/chat.js \
+	$(srcdir)/src/web/page/clarification.js \
 	$(srcdir)/src/web/page/composer.js \
 	$(srcdir)/src/web/page/conversations.js \
 	$(srcdir)/src/web/page/copy.js \
 	$(srcdir)/src/web/page/dialog.js \
 	$(srcdir)/src/web/page/dom.js \
+	$(srcdir)/src/web/page/download.js \
+	$(srcdir)/src/web/page/evidence.js \
 	$(srcdir)/src/web/page/gallery.css \
 	$(srcdir)/src/web/page/gallery.js \
 	$(srcdir)/src/web/page/icon.svg \
@@ -22,10 +28,16 @@ page_files = \
 	$(srcdir)/src/web/page/main.js \
 	$(srcdir)/src/web/page/message.js \
 	$(srcdir)/src/web/page/note.js \
+	$(srcdir)/src/web/page/order.js \
+	$(srcdir)/src/web/page/plot.js \
 	$(srcdir)/src/web/page/proposal.css \
 	$(srcdir)/src/web/page/proposal.js \
+	$(srcdir)/src/web/page/query.css \
+	$(srcdir)/src/web/page/query.js \
+	$(srcdir)/src/web/page/result-table.js \
 	$(srcdir)/src/web/page/route.js \
 	$(srcdir)/src/web/page/session.js \
+	$(srcdir)/src/web/page/sql-text.js \
 	$(srcdir)/src/web/page/stream.js \
 	$(srcdir)/src/web/page/tokens.css \
 	$(srcdir)/src/web/page/transcript.js \

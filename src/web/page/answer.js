@@ -1,6 +1,8 @@
 // One answer, streamed or stored: the model's steps, what it shows, its text, and how it ended.
 
+import { clarificationChoices } from './clarification.js';
 import { element } from './dom.js';
+import { Evidence } from './evidence.js';
 import { gallery } from './gallery.js';
 import { messageFrame, messageText } from './message.js';
 import { ProposalCard } from './proposal.js';
@@ -10,6 +12,7 @@ import { ProposalCard } from './proposal.js';
  * @typedef {object} Asker
  * @property {string} conversationId
  * @property {(question: string) => void} ask sends a question, leaving the draft as it is
+ * @property {Map<string, import('./query.js').QueryCard>} queries its results, by id
  */
 
 function stepList() {
@@ -26,6 +29,7 @@ export class Answer {
   #cards = new Map();
   #ended = false;
   #asker;
+  #evidence;
 
   /**
    * @param {Asker} asker
@@ -33,6 +37,7 @@ export class Answer {
    */
   constructor(asker, time) {
     this.#asker = asker;
+    this.#evidence = new Evidence(asker, (card) => this.#addBlock(card));
     this.element = messageFrame('assistant', time, this.#steps, this.#text, this.#working);
     this.#setWorking(true);
   }
@@ -41,10 +46,13 @@ export class Answer {
    * A stored answer takes the same road as a streamed one, and so looks the same.
    * @param {import('./api.js').Message} message
    */
-  replay({ content, artifacts }) {
-    for (const { event, data } of artifacts ?? []) this.handle({ name: event, data });
-    this.handle({ name: 'delta', data: { text: content ?? '' } });
-    this.#end();
+  replay({ content, artifacts = [] }) {
+    for (const { event, data } of artifacts) this.handle({ name: event, data });
+    // A clarification's question is the answer's text too.
+    if (!artifacts.some(({ event }) => event === 'clarification')) {
+      this.handle({ name: 'delta', data: { text: content ?? '' } });
+    }
+    this.handle({ name: 'done', data: { stopReason: 'complete' } });
   }
 
   /**
@@ -52,6 +60,7 @@ export class Answer {
    * @param {import('./stream.js').StreamEvent} event
    */
   handle({ name, data }) {
+    this.#evidence.handle({ name, data });
     switch (name) {
       case 'delta':
         this.#text.append(data.text);
@@ -62,6 +71,10 @@ export class Answer {
         break;
       case 'media':
         this.#addBlock(gallery(data.items));
+        break;
+      case 'clarification':
+        this.handle({ name: 'delta', data: { text: data.question } });
+        this.#text.after(clarificationChoices(data.options, this.#asker.ask));
         break;
       case 'confirmation':
         this.#showProposal(data);
@@ -164,6 +177,7 @@ export class Answer {
     this.#text.normalize();
     for (const { step } of this.#unansweredCalls) step.classList.remove('running');
     for (const card of this.#cards.values()) card.close();
+    this.#evidence.close();
     if (notice) this.element.append(element('p', { class: `notice ${tone}` }, notice));
     this.#setWorking(false);
   }

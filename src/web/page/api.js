@@ -182,3 +182,20 @@ export async function postDecision(id, confirmationId, decision) {
   const path = `${pathOf(id)}/confirmations/${encodeURIComponent(confirmationId)}`;
   await requestJson('POST', path, decision);
 }
+
+/**
+ * A stored query, run again for all of its rows.
+ * @param {string} id
+ * @param {string} resultId
+ */
+export async function getResultCsv(id, resultId) {
+  const path = `${pathOf(id)}/results/${encodeURIComponent(resultId)}.csv`;
+  const response = await request('GET', path).catch((error) => {
+    if (error.status !== 404) throw error;
+    throw new ApiError('This result is not saved, so it cannot be downloaded.', error.status);
+  });
+  const isCsv = response.headers.get('Content-Type')?.startsWith('text/csv');
+  const file = isCsv && (await response.blob().catch(() => null));
+  if (!file) throw unexpectedReply(response);
+  return file;
+}

@@ -1,7 +1,8 @@
 // What a proposal would do: its rows, before and after, or its SQL.
 
 import { element } from './dom.js';
-import { revealed, valueElement } from './value.js';
+import { sqlText } from './sql-text.js';
+import { valueElement } from './value.js';
 
 /** @typedef {import('./value.js').Value} Value */
 /** @typedef {import('./proposal.js').Confirmation} Confirmation */
@@ -81,6 +82,6 @@ export function proposedChanges(confirmation) {
   const parts =
     sql === undefined
       ? rows.map((_, index) => proposedRow(confirmation, index))
-      : [element('pre', {}, element('code', {}, revealed(sql)))];
+      : [sqlText({ ...confirmation, sql })];
   return element('div', { class: 'changes' }, ...parts);
 }

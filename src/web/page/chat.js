@@ -16,6 +16,8 @@ export class Chat {
   problem = '';
 
   #stopper = new AbortController();
+  /** @type {import('./answer.js').Asker['queries']} */
+  #queries = new Map();
   #onChange;
 
   /**
@@ -76,7 +78,7 @@ export class Chat {
    * @returns {import('./answer.js').Asker}
    */
   #asker(conversationId) {
-    return { conversationId, ask: (question) => void this.ask(question) };
+    return { conversationId, ask: (question) => void this.ask(question), queries: this.#queries };
   }
 
   /**
