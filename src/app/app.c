@@ -50,6 +50,11 @@ static void check_api_key(const struct config *config, unsigned flags, struct pr
             "model: api-key: there is no API key; set ANTHROPIC_API_KEY in the environment, or "
             "api-key or api-key-file in the model section of %s",
             config->path);
+    else if (config->model.fell_back)
+        problems_warn(problems,
+                      "model: there is no API key, so no model is in use and only the golden "
+                      "questions can be answered; set ANTHROPIC_API_KEY in the environment to ask "
+                      "anything, or write model { provider = golden } to do without");
 }
 
 static void check_prompt_size(const struct config *config, const struct prompt *prompt,

@@ -74,7 +74,8 @@ static void take_key_from_environment(struct loader *loader, const struct node *
 static void finish_model(struct loader *loader, const struct node *root, struct config_model *model)
 {
     const struct node *section = node_child(root, "model");
-    if (strcmp(model->provider, "golden") != 0 && node_child(section, "api-key") == NULL &&
+    model->in_use = strcmp(model->provider, "golden") != 0;
+    if (model->in_use && node_child(section, "api-key") == NULL &&
         node_child(section, "api-key-file") == NULL)
         take_key_from_environment(loader, root, model);
     if (section != NULL && model->max_tokens >= model->context_tokens)
@@ -82,6 +83,21 @@ static void finish_model(struct loader *loader, const struct node *root, struct 
                       "max-tokens (%d) leaves no room for a question in context-tokens (%d); lower "
                       "the first or raise the second",
                       model->max_tokens, model->context_tokens);
+}
+
+/* A model section shows that a model is meant, and with no golden question nothing could be
+ * answered. In both cases a missing key stays an error. */
+static void fall_back_to_golden(const struct node *root, struct config *config)
+{
+    struct config_model *model = &config->model;
+    if (!model->api_key_missing || node_child(root, "model") != NULL)
+        return;
+    for (size_t i = 0; i < config->connection_count; i++)
+        model->fell_back |= config->connections[i].golden_count > 0;
+    if (model->fell_back) {
+        model->provider = "golden";
+        model->in_use = model->api_key_missing = false;
+    }
 }
 
 /* Keeps only the joins that are whole, as the others have no default to stand in. */
@@ -184,6 +200,7 @@ static bool load(struct loader *loader, const char *path, struct config *config)
     finish_keys(loader, &root);
     finish_plugins(&root, config);
     bool usable = finish_connections(loader, &root);
+    fall_back_to_golden(&root, config);
     finish_digest(loader, config);
     return usable && !loader->failed;
 }

@@ -7,7 +7,7 @@
  * @property {string} user
  * @property {string | null} tenant
  * @property {string[]} roles
- * @property {{ provider: string, name: string }} model
+ * @property {{ provider: string, name: string | null, inUse: boolean }} model
  * @property {{ name: string, description: string | null }[]} tables
  */
 /** @typedef {{ approve: boolean, reason?: string }} Decision */

@@ -26,7 +26,7 @@ export async function showSession() {
     const { user, tenant, model, tables } = await getSession();
     find('#identity', HTMLElement).replaceChildren(
       element('strong', {}, tenant ? `${user} · ${tenant}` : user),
-      element('span', {}, model.name),
+      element('span', {}, model.name ?? 'No model in use'),
     );
     text.textContent = introduce(tables);
     const listed = tables.slice(0, MOST_TABLES_LISTED);
