@@ -14,7 +14,7 @@
  * @property {string} user
  * @property {string | null} tenant
  * @property {string[]} roles
- * @property {{ provider: string, name: string }} model
+ * @property {{ provider: string, name: string | null, inUse: boolean }} model
  * @property {{ name: string, description: string | null }[]} tables
  */
 /** @typedef {{ approve: boolean, reason?: string }} Decision */
@@ -181,4 +181,21 @@ export async function postQuestion(id, content, signal) {
 export async function postDecision(id, confirmationId, decision) {
   const path = `${pathOf(id)}/confirmations/${encodeURIComponent(confirmationId)}`;
   await requestJson('POST', path, decision);
+}
+
+/**
+ * A stored query, run again for all of its rows.
+ * @param {string} id
+ * @param {string} resultId
+ */
+export async function getResultCsv(id, resultId) {
+  const path = `${pathOf(id)}/results/${encodeURIComponent(resultId)}.csv`;
+  const response = await request('GET', path).catch((error) => {
+    if (error.status !== 404) throw error;
+    throw new ApiError('This result is not saved, so it cannot be downloaded.', error.status);
+  });
+  const isCsv = response.headers.get('Content-Type')?.startsWith('text/csv');
+  const file = isCsv && (await response.blob().catch(() => null));
+  if (!file) throw unexpectedReply(response);
+  return file;
 }
