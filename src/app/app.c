@@ -45,12 +45,17 @@ static void open_files(const struct config *config, unsigned flags, struct probl
 
 static void check_api_key(const struct config *config, unsigned flags, struct problems *problems)
 {
-    if (config->model.api_key_missing)
+    if (config->model.api_key_missing && (flags & APP_IGNORES_MODEL) == 0)
         ((flags & APP_NEEDS_MODEL) != 0 ? problems_add : problems_warn)(
             problems,
             "model: api-key: there is no API key; set ANTHROPIC_API_KEY in the environment, or "
             "api-key or api-key-file in the model section of %s",
             config->path);
+    else if (config->model.fell_back)
+        problems_warn(problems,
+                      "model: there is no API key, so no model is in use and only the golden "
+                      "questions can be answered; set ANTHROPIC_API_KEY in the environment to ask "
+                      "anything, or write model { provider = golden } to do without");
 }
 
 static void check_prompt_size(const struct config *config, const struct prompt *prompt,
