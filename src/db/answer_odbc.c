@@ -151,8 +151,10 @@ static bool describe(struct reading *reading, SQLHSTMT statement)
 {
     struct db_attempt *attempt = reading->attempt;
     SQLSMALLINT width = 0;
-    if (!SQL_SUCCEEDED(SQLNumResultCols(statement, &width)))
-        return driver_failed(attempt);
+    if (!SQL_SUCCEEDED(SQLNumResultCols(statement, &width))) {
+        driver_failed(attempt);
+        return false;
+    }
     if (!db_answer_check_width(attempt, (size_t)width))
         return false;
     struct db_column *columns = arena_array(attempt->scratch, (size_t)width, sizeof *columns);
