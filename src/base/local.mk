@@ -10,6 +10,7 @@ libtablechat_a_SOURCES += \
 	src/base/job.c src/base/job.h \
 	src/base/js.c src/base/js.h \
 	src/base/log.c src/base/log.h \
+	src/base/markdown.c src/base/markdown.h \
 	src/base/phrase.c src/base/phrase.h \
 	src/base/problems.c src/base/problems.h \
 	src/base/text.c src/base/text.h \

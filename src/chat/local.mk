@@ -1,10 +1,12 @@
 libtablechat_a_SOURCES += \
 	src/chat/approval.c src/chat/approval.h \
 	src/chat/chat.h \
+	src/chat/doubt.c src/chat/doubt.h \
 	src/chat/guard.c src/chat/guard.h \
 	src/chat/history.c src/chat/history.h \
 	src/chat/prompt.c src/chat/prompt.h \
 	src/chat/registry.c src/chat/registry.h \
+	src/chat/settle.c src/chat/settle.h \
 	src/chat/store.c src/chat/store.h \
 	src/chat/tool_call.c src/chat/tool_call.h \
 	src/chat/turn.c src/chat/turn.h \

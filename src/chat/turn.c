@@ -1,5 +1,6 @@
 #include "chat/turn.h"
 
+#include "chat/settle.h"
 #include "chat/tool_call.h"
 #include "chat/turn_state.h"
 #include "data/value_json.h"
@@ -63,6 +64,7 @@ static bool ask_model(struct turn *turn, struct llm_reply **reply_out, struct er
                                         .tool_count = turn->prompt.toolset.count,
                                         .messages = turn->history.messages,
                                         .message_count = turn->history.count,
+                                        .question = &turn->settled,
                                         .on_text = emit_delta,
                                         .context = turn };
     struct llm_reply *reply = arena_alloc(request->arena, sizeof *reply);
@@ -202,7 +204,8 @@ bool turn_run(const struct chat_request *request, const char *conversation_id, c
 
     struct llm_reply *reply;
     struct json_object *done = NULL;
-    bool answered = run_tool_loop(&turn, &reply, err) && store_answer(&turn, reply, &done, err);
+    struct json_object *clarification;
+    bool answered = settle_question(&turn, question, &clarification, err) && run_tool_loop(&turn, &reply, err) && store_answer(&turn, reply, &done, err);
     /* A client may ask again the moment that it sees the last event. */
     guard_release(&turn.guard);
     turn_emit(&turn, answered ? "done" : "error", answered ? done : error_to_json(&turn, err));

@@ -16,6 +16,7 @@ struct turn {
     struct guard guard;
     struct prompt prompt;
     struct history history;
+    struct llm_question settled;
     size_t result_bytes;             /* of the tools' calls and results so far */
     size_t image_count, image_bytes; /* in the history, which each request sends again */
     const char *refusal_category;

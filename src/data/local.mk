@@ -4,6 +4,7 @@ libtablechat_a_SOURCES += \
 	src/data/change.c src/data/change.h \
 	src/data/cipher.c src/data/cipher.h \
 	src/data/data.c src/data/data.h \
+	src/data/lexicon.c src/data/lexicon.h \
 	src/data/preview.c \
 	src/data/query.c src/data/query.h \
 	src/data/glossary.c src/data/glossary.h \

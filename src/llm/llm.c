@@ -3,6 +3,7 @@
 #include "base/crypto.h"
 #include "base/log.h"
 #include "llm/anthropic.h"
+#include "llm/golden.h"
 
 #include <stdlib.h>
 #include <string.h>
@@ -16,7 +17,7 @@ enum {
     SHORTEST_HIDDEN_KEY = 8, /* anything shorter is a placeholder, and could be any word */
 };
 
-static const struct llm_provider *const providers[] = { &anthropic_provider };
+static const struct llm_provider *const providers[] = { &anthropic_provider, &golden_provider };
 
 struct llm {
     const struct config_model *settings;

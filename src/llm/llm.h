@@ -6,6 +6,7 @@
 #include "base/job.h"
 #include "base/js.h"
 #include "config/config.h"
+#include "data/lexicon.h"
 
 struct llm;
 
@@ -52,6 +53,15 @@ struct llm_message {
     size_t result_count;
 };
 
+/* What a provider with no model needs, as it cannot read the messages. */
+struct llm_question {
+    const struct lexicon *lexicon; /* the caller's */
+    const char *typed;             /* the user's last message */
+    bool is_choice;                /* that only picks a meaning for an earlier question */
+    const char *settled;           /* the question, with each settled synonym spelled out */
+    int max_turns;                 /* in which to answer */
+};
+
 /* The first message is the user's, and so is the last unless it is a paused reply. Within a tool
  * loop the system text and tools stay the same and messages are only appended, because thinking
  * blocks are bound to that prefix. */
@@ -61,6 +71,7 @@ struct llm_request {
     size_t tool_count;
     const struct llm_message *messages;
     size_t message_count;
+    const struct llm_question *question;
 
     /* Gets each piece of the answer as it arrives: valid UTF-8 with no NUL, never empty. */
     void (*on_text)(void *context, const char *text);

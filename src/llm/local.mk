@@ -4,5 +4,9 @@ libtablechat_a_SOURCES += \
 	src/llm/anthropic_stream.c \
 	src/llm/attempt.c src/llm/attempt.h \
 	src/llm/fault.c src/llm/fault.h \
+	src/llm/golden.c src/llm/golden.h \
+	src/llm/golden_match.c \
+	src/llm/golden_result.c \
+	src/llm/golden_summary.c \
 	src/llm/llm.c src/llm/llm.h \
 	src/llm/sse_reader.c src/llm/sse_reader.h
