@@ -90,9 +90,7 @@ static void print_for_shell(const char *text)
 
 static void print_next_steps(const char *program, const char *folder)
 {
-    printf("Made the demo shop in %s. To chat with it, run:\n\n"
-           "  export ANTHROPIC_API_KEY=your-key\n  ",
-           folder);
+    printf("Made the demo shop in %s. To chat with it, run:\n\n  ", folder);
     print_for_shell(program);
     fputs(" -c ", stdout);
     print_for_shell(folder);
