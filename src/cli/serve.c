@@ -21,6 +21,7 @@ enum { DEFAULT_PORT = 8080, START_LIMIT_MS = 60000, PAUSE_MS = 50 };
 struct site {
     struct arena *arena;
     const char *user;
+    bool has_model;
     uint16_t port;
     const char *lighttpd, *responder;
     const char *folder; /* private and temporary; holds the next two */
@@ -188,6 +189,8 @@ static enum exit_status run(struct site *site)
     if (make_folder(site, &err) && start_servers(site, &err)) {
         printf("Serving http://127.0.0.1:%d/ as user \"%s\". Press Ctrl-C to stop.\n", site->port,
                site->user);
+        if (!site->has_model)
+            puts("No model is in use: ask one of the questions that the page offers.");
         fflush(stdout);
         children_wait(&site->children, &err);
     }
@@ -208,6 +211,7 @@ static enum exit_status load(const struct invocation *invocation, struct site *s
     struct caller caller;
     const struct app *app = command_load(&trial, APP_NEEDS_MODEL);
     if (app != NULL && command_caller(&trial, app, &caller)) {
+        site->has_model = app->config->model.in_use;
         site->user = arena_strdup(site->arena, caller.user);
         bool ok = site->user != NULL && setenv("TABLECHAT_SERVE_USER", site->user, 1) == 0 &&
                   setenv("TABLECHAT_CONFIG", app->config->path, 1) == 0;

@@ -33,6 +33,8 @@ const contents = (folder) =>
 /** A time zone in which it is about noon, so that no test runs across midnight. */
 const noon = { ...process.env, TZ: `NOON${new Date().getUTCHours() - 12}` };
 
+const keyless = { ...process.env, ANTHROPIC_API_KEY: undefined };
+
 describe('init --demo', () => {
   let made;
   const shared = () => (made ??= makeDemo(noon));
@@ -368,10 +370,99 @@ describe('serve', () => {
     await refused(['--port', '0'], { PATH: broken }, 1, /lighttpd ended with status 3/);
   });
 
-  test('says how to set a key when there is none', async () => {
+  test('says how to set a key when a model is named and there is none', async () => {
     const { config } = await makeDemo();
-    const { status, stderr } = await run(tablechat, ['-c', config, 'serve', '--port', '0']);
+    fs.appendFileSync(config, 'model { provider = anthropic }\n');
+    const args = ['-c', config, 'serve', '--port', '0'];
+    const { status, stderr } = await run(tablechat, args, { env: keyless });
     assert.equal(status, 1);
     assert.match(stderr, /set ANTHROPIC_API_KEY in the environment/);
   });
+});
+
+/** For each golden question its chart, and its first columns by another route through the data. */
+function expectations(tenant) {
+  const sold = `order_lines l JOIN orders o ON o.id = l.order_id
+    JOIN products p ON p.id = l.product_id JOIN customers c ON c.id = o.customer_id
+    JOIN regions g ON g.id = c.region_id
+    WHERE p.tenant_id = '${tenant}' AND o.status <> 'cancelled'`;
+  const monthly = (amount) => `SELECT substr(month_start, 1, 7), ${amount} FROM monthly_sales
+    WHERE tenant_id = '${tenant}' ORDER BY 1`;
+  const ranked = (label, amount = 'sum(l.amount)') =>
+    `SELECT ${label}, ${amount} FROM ${sold} GROUP BY 1 ORDER BY 2 DESC, 1`;
+  return {
+    'Net revenue by month': ['line', monthly('sales')],
+    'Gross revenue by month': ['line', monthly('sales + tax')],
+    'Net revenue by region': ['bar', ranked('g.name')],
+    'Gross revenue by region': ['bar', ranked('g.name', 'sum(l.amount + l.tax)')],
+    'Who are our top 10 customers by net revenue?': ['bar', `${ranked('c.name')} LIMIT 10`],
+    'Sales by category': ['bar', ranked('p.category')],
+    'Sales by month and category': [
+      'line by category',
+      `SELECT substr(placed_at, 1, 7), category, sum(amount) FROM ${sold} GROUP BY 1, 2`,
+    ],
+    'Which products are refunded most often?': [
+      'bar',
+      ranked('p.name', 'round(100 * avg(l.id IN (SELECT order_line_id FROM refunds)), 1)'),
+    ],
+    'Refunds by reason': [
+      'bar',
+      `SELECT reason, sum(amount), count(*) FROM refunds
+        WHERE order_line_id IN (SELECT l.id FROM ${sold}) GROUP BY 1 ORDER BY 2 DESC`,
+    ],
+    'What was net revenue in the last 30 days?': [
+      undefined,
+      `SELECT sum(amount) FROM ${sold}
+        AND julianday(date('now', 'localtime')) - julianday(placed_at) <= 30`,
+    ],
+    'What is the average order value?': [
+      undefined,
+      `SELECT sum(sales) / sum(order_count) FROM monthly_sales WHERE tenant_id = '${tenant}'`,
+    ],
+    'Which restock requests are open?': [
+      undefined,
+      `SELECT id FROM restock_requests WHERE tenant_id = '${tenant}' AND status = 'open'
+        ORDER BY needed_by`,
+    ],
+  };
+}
+
+const toTheCent = (value) => (Number.isNaN(Number(value)) ? value : Number(value).toFixed(2));
+
+describe('the demo with no key', () => {
+  for (const [tenant, user] of [
+    ['coffee', 'local'],
+    ['garden', 'gardener'],
+  ]) {
+    test(`answers every golden question for ${tenant}`, async (t) => {
+      const demo = await makeDemo();
+      const command = (...args) => ['-c', demo.config, 'serve', ...args];
+      const server = await serve(t, { command, options: { env: keyless } }, '--user', user);
+      assert.match(server.stdout, /No model is in use/);
+      const expected = expectations(tenant);
+      const { goldenQuestions } = await server.client.read('/session');
+      assert.deepEqual(goldenQuestions.toSorted(), Object.keys(expected).sort());
+
+      for (const [question, [chart, sql]] of Object.entries(expected)) {
+        const answer = await server.client.ask(question);
+        assert.equal(answer.all('result').length, 1, answer.text);
+        const [{ rows, verified, truncated, warnings }] = answer.all('result');
+        assert.deepEqual([verified, truncated, warnings], [true, false, []], question);
+        const truth = (await demo.query(sql)).map((row) => Object.values(row).map(toTheCent));
+        const given = rows.map((row) => row.slice(0, truth[0].length).map(toTheCent));
+        assert.deepEqual(given, truth, question);
+        const drawn = answer.all('chart').map((c) => c.type + (c.series ? ` by ${c.series}` : ''));
+        assert.equal(drawn[0], chart, question);
+      }
+
+      const asked = await server.client.ask('revenue by month');
+      const { label } = asked.all('clarification')[0].options[1];
+      const answer = await server.client.ask(label, asked.conversationId);
+      assert.equal(answer.all('chart')[0].title, 'Gross revenue by month');
+      const { messages } = await server.client.read(
+        `/conversations/${asked.conversationId}/messages`,
+      );
+      assert.match(JSON.stringify(messages.at(-1).artifacts), /"line"/);
+    });
+  }
 });

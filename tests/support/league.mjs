@@ -1,39 +1,59 @@
-// Clubs and their invoices, with every kind of scope, for tests of the gate. Ann's tenant is 1.
+// Clubs and their invoices, with metrics, synonyms and golden questions over them.
 import { createDatabase } from './databases.mjs';
-import { createSite } from './site.mjs';
+import { startSite } from './responder.mjs';
 
-const TABLES = `
-  CREATE TABLE clubs (id INTEGER PRIMARY KEY, tenant INTEGER, name VARCHAR(40), town VARCHAR(40));
-  CREATE TABLE invoices (id INTEGER PRIMARY KEY, tenant INTEGER, club_id INTEGER,
-    total DECIMAL(12,2), yr INTEGER, memo VARCHAR(200));
-  CREATE TABLE items (invoice_id INTEGER, qty INTEGER);
-  CREATE TABLE payments (invoice_id INTEGER, paid DECIMAL(12,2));
-  CREATE TABLE secrets (v VARCHAR(20));
-  INSERT INTO clubs VALUES (1, 1, 'Otters', 'Łódź'), (2, 1, 'Herons', 'Leeds'),
-    (3, 1, 'Voles', 'LEEDS'), (4, 2, 'Foxes', 'Leeds');
-  INSERT INTO invoices VALUES (10, 1, 1, 60, 2023, 'drop off; update later'),
-    (11, 1, 1, 60, 2024, 'ok'), (12, 1, 2, 25, 2024, NULL), (13, 2, 4, 900, 2024, 'other');
-  INSERT INTO items VALUES (10, 1), (10, 2), (10, 3), (11, 4), (12, 5), (13, 6);
-  INSERT INTO payments VALUES (10, 20), (10, 40), (12, 25);`;
+const LEAGUE = `
+  CREATE TABLE clubs (id INTEGER PRIMARY KEY, tenant VARCHAR(40), name VARCHAR(200),
+    town VARCHAR(40), county VARCHAR(40));
+  CREATE TABLE invoices (id INTEGER PRIMARY KEY, tenant VARCHAR(40), club_id INTEGER,
+    period VARCHAR(7), total INTEGER, tax INTEGER, cost INTEGER,
+    FOREIGN KEY (club_id) REFERENCES clubs (id));
+  INSERT INTO clubs VALUES (1, 'acme', 'Otters', 'Leeds', 'West'), (2, 'acme', 'Herons', 'York', 'North'),
+    (3, 'zenith', 'Foxes', 'Hull', 'East');
+  INSERT INTO invoices VALUES (1, 'acme', 1, '2025-01', 120, 20, 70), (2, 'acme', 2, '2025-01', 60, 10, 5),
+    (3, 'acme', 1, '2025-02', 12, 2, 1), (4, 'acme', 2, '2025-03', 1200, 200, 300),
+    (5, 'zenith', 3, '2025-01', 9000, 1, 1);`;
 
-export const QUERY = { 'chat-connector': 'query' };
+const queried = { 'chat-connector': 'query', 'tenant-filter': 'tenant' };
+const metric = (sql, description) => ({ table: 'invoices', sql, description });
 
-export const TENANT_USERS = { ann: { tenant: '1' }, bob: { tenant: '1' }, zoe: { tenant: '2' } };
+/** The `golden` sections for `{ question: sql }`. */
+export const goldens = (questions) =>
+  Object.fromEntries(Object.entries(questions).map(([text, sql]) => [`golden '${text}'`, { sql }]));
 
-const byInvoice = (table) => ({ from: `${table}.invoice_id`, to: 'invoices.id' });
-
-/** With `scoped`, the tables are filtered by tenant. `script` runs before the site is made. */
-export async function createLeague(t, engine, { scoped, script = '', tables, ...options } = {}) {
+/** As `startSite()`. Only Fay, who is in finance, can see costs, and so the metric `margin`. */
+export async function startLeague(t, { engine, tables, connection, ...options } = {}) {
   const db = await createDatabase(engine);
-  await db.run(TABLES + script);
-  const own = scoped ? { ...QUERY, 'tenant-filter': 'tenant' } : QUERY;
-  const child = scoped ? { ...QUERY, 'tenant-via': 'invoice_id' } : QUERY;
-  const site = await createSite(t, {
+  await db.run(LEAGUE);
+  return startSite(t, {
     db,
-    users: TENANT_USERS,
-    tables: { clubs: own, invoices: own, items: child, payments: child },
-    connection: { 'join "item"': byInvoice('items'), 'join "payment"': byInvoice('payments') },
+    users: { fay: { tenant: 'acme', roles: ['finance'] } },
+    tables: {
+      clubs: { ...queried, 'column "town"': { description: 'Where the club plays.' } },
+      invoices: {
+        ...queried,
+        'policy-read-deny': 'cost',
+        'policy-read-deny-exempt-roles': 'finance',
+      },
+      ...tables,
+    },
+    connection: {
+      description: 'The books of a league.',
+      'metric "net_revenue"': metric('SUM(invoices.total - invoices.tax)', 'Without tax.'),
+      'metric "gross_revenue"': metric('SUM(invoices.total)', 'With tax.'),
+      'metric "margin"': metric('SUM(invoices.total - invoices.cost)', 'After costs.'),
+      'metric "revenue_per_invoice"': metric('AVG(invoices.total)'),
+      'synonym "revenue"': { means: ['net_revenue', 'gross_revenue'] },
+      'synonym "area"': { means: ['clubs.town', 'clubs.county'] },
+      'synonym "earnings"': { means: ['net_revenue', 'margin'] },
+      'synonym "takings"': { means: 'gross_revenue' },
+      'synonym "team"': { means: 'clubs' },
+      'synonym "city"': { means: 'clubs.town' },
+      ...connection,
+    },
+    ...options,
   });
-  site.configure({ tables: tables ?? {}, ...options });
-  return site;
 }
+
+/** The labels that an answer offers, or undefined if it asks nothing. */
+export const offered = (answer) => answer.all('clarification')[0]?.options.map((o) => o.label);
