@@ -1,5 +1,6 @@
 #include "app/app.h"
 
+#include "app/semantic_check.h"
 #include "base/file.h"
 #include "chat/prompt.h"
 #include "chat/registry.h"
@@ -136,6 +137,8 @@ const struct app *app_load(struct arena *arena, struct job *job, const char *con
     app->chat.llm = llm_open(arena, &config->model, problems);
     app->chat.data = data_open(arena, job, config, cached, problems);
     app->chat.connectors = connectors_load(arena, config, problems);
+    if (app->chat.data != NULL)
+        semantic_check(config, app->chat.data, problems);
     /* Plain CGI loads for every request, and a turn builds its own prompt before it accepts. So
      * there it is built here only for the sake of plug-ins, whose tools can be at fault. */
     if (app->chat.data != NULL && app->chat.connectors != NULL &&

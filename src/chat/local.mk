@@ -1,5 +1,6 @@
 libtablechat_a_SOURCES += \
 	src/chat/approval.c src/chat/approval.h \
+	src/chat/briefing.c src/chat/briefing.h \
 	src/chat/chat.h \
 	src/chat/guard.c src/chat/guard.h \
 	src/chat/history.c src/chat/history.h \

@@ -1,6 +1,7 @@
 #include "chat/prompt.h"
 
 #include "base/buf.h"
+#include "chat/briefing.h"
 
 enum { BYTES_PER_TOKEN = 4 };
 
@@ -41,6 +42,8 @@ bool prompt_build(const struct chat_request *request, struct prompt *prompt_out,
     struct buf system = { .arena = request->arena };
     buf_add(&system, conduct);
     describe_databases(&system, config);
+    if (!briefing_add(config, &access, &system, err))
+        return false;
     if (config->chat.system_prompt != NULL)
         buf_printf(&system, "\n\n%s", config->chat.system_prompt);
     struct llm_tool *definitions = arena_array(request->arena, toolset.count, sizeof *definitions);

@@ -153,6 +153,9 @@ const char *config_locate(const char *named);
  * libconfuse keeps global state, so call this from one thread at a time. */
 const struct config *config_load(struct arena *arena, const char *path, struct problems *problems);
 
+/* As the file spells it, such as "many-to-one". */
+const char *config_cardinality_name(enum cardinality cardinality);
+
 /* The `user` section of exactly that name, or NULL. */
 const struct config_user *config_find_user(const struct config *config, const char *name);
 

@@ -195,6 +195,11 @@ const char *metadata_key_name(enum metadata_key key)
     return settings[key].name;
 }
 
+const char *config_cardinality_name(enum cardinality cardinality)
+{
+    return cardinalities[cardinality];
+}
+
 static bool is_file_form(const struct setting *setting, const char *name)
 {
     size_t size = strlen(setting->name);

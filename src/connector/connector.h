@@ -63,6 +63,7 @@ struct tablechat_call {
 MUST_CHECK bool offer_tool(struct tablechat_offer *offer, const char *name, const char *description,
                            struct json_object *input_schema, const void *detail);
 
+extern const struct tablechat_connector describe_connector;
 extern const struct tablechat_connector explore_connector, media_connector, plan_connector;
 
 #endif

@@ -1,6 +1,9 @@
 libtablechat_a_SOURCES += \
+	src/connector/atlas.c src/connector/atlas.h \
+	src/connector/atlas_search.c src/connector/atlas_search.h \
 	src/connector/connector.h \
 	src/connector/connectors.c src/connector/connectors.h \
+	src/connector/describe.c \
 	src/connector/explore.c \
 	src/connector/host.c src/connector/host.h \
 	src/connector/image.c src/connector/image.h \

@@ -110,7 +110,7 @@ struct row_scope {
 struct table {
     const struct db_table *db;
     size_t connection;            /* an index into the config's connections */
-    const char *tool_name;        /* unique among connector tables, even ignoring case */
+    const char *tool_name;        /* unique among tables with tools, even ignoring case */
     const char *description;      /* or NULL */
     const char *tool_description; /* or NULL */
     const struct column *columns; /* one for each of db->columns, in the same order */

@@ -163,6 +163,13 @@ static int compare_tool_names(const void *left, const void *right)
     return (a->db > b->db) - (a->db < b->db);
 }
 
+/* SQL calls a table by its own name. A plug-in may give any connector table a tool. */
+static bool needs_tool_name(const struct draft *draft)
+{
+    return draft_has(draft, KEY_CHAT_CONNECTOR) && (draft->table.connectors != CONNECTOR_QUERY ||
+                                                    draft->source->build->config->plugin_count > 0);
+}
+
 void tool_names_check(struct build *build)
 {
     const struct draft **sorted = build_array(build, build->named_count, sizeof(struct draft *));
@@ -170,7 +177,7 @@ void tool_names_check(struct build *build)
         return;
     size_t count = 0;
     for (size_t i = 0; i < build->named_count; i++)
-        if (draft_has(build->named[i], KEY_CHAT_CONNECTOR) && !build->named[i]->lost[KEY_CHAT_NAME])
+        if (needs_tool_name(build->named[i]) && !build->named[i]->lost[KEY_CHAT_NAME])
             sorted[count++] = build->named[i];
     qsort((void *)sorted, count, sizeof(struct draft *), compare_tool_names);
     for (size_t i = 1; i < count; i++)

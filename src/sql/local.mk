@@ -11,5 +11,6 @@ libtablechat_a_SOURCES += \
 	src/sql/resolve_name.c src/sql/resolve_outputs.c src/sql/resolve_source.c \
 	src/sql/resolver.h \
 	src/sql/shortcut.c src/sql/shortcut.h \
+	src/sql/spell.c src/sql/spell.h \
 	src/sql/tree.h \
 	src/sql/walk.c src/sql/walk.h

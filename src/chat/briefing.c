@@ -1,0 +1,218 @@
+#include "chat/briefing.h"
+
+#include "connector/atlas.h"
+#include "data/view.h"
+
+/* In bytes. The tables may take half a byte for each token of input, about an eighth of it. */
+enum { FULL_CEILING = 48 * 1024, INDEX_CEILING = 20 * 1024 };
+
+/* In an index, metrics, synonyms and golden queries each have one of this many shares. */
+enum { INDEX_SHARES = 6 };
+
+static const char advice[] =
+    "- Use run_sql for any count, total, ranking or join, and let the database do the sums. Send "
+    "one SELECT, which may have CTEs. Only the tables below and the usual functions exist; there "
+    "are no catalog tables.\n"
+    "- Each table already holds only the rows that this user may see, so add no condition for "
+    "that.\n"
+    "- Where a metric fits, use its expression as it is, with its name as the alias. Where a "
+    "golden query fits, run it unchanged, or start from it.\n"
+    "- Join along the joins given. Before summing across a join that repeats rows, aggregate the "
+    "many side in a subquery.\n"
+    "- If a query is refused or fails, the message says why: mend it and try again. If a result "
+    "has warnings, correct the query, or tell the user what they mean for the answer.\n"
+    "- If the question could mean different figures and the conversation has not settled which, "
+    "call ask_user rather than guess.\n"
+    "- The user sees each query and its rows, so do not repeat them all. Call make_chart when a "
+    "trend, a comparison or a share is easier seen than read.\n";
+
+#define MYSQL_ADVICE                                                                               \
+    "- Quote names with backticks, and text with single quotes. Join text with CONCAT. Text "      \
+    "usually compares without regard to case. There is no FULL JOIN or FILTER.\n"                  \
+    "- Group by month with DATE_FORMAT(d, '%Y-%m'), and shift a date with d - INTERVAL 7 DAY. "    \
+    "Dividing by zero gives NULL.\n"
+
+static const struct {
+    const char *name, *advice;
+} dialects[] = {
+    [DIALECT_SQLITE] = { "SQLite",
+                         "- Dividing integers drops the remainder, and a whole amount in a decimal "
+                         "column is an integer too: write 1.0 * a / b. Decimals are stored as "
+                         "floats, so ROUND a sum that is not a metric.\n"
+                         "- There is no date type: dates are usually ISO text, so look at a few "
+                         "values if unsure. Use date(d, '-7 days'), strftime('%Y-%m', d) and "
+                         "julianday(); there is no EXTRACT or INTERVAL. 'now' is in UTC.\n"
+                         "- = minds case; LIKE ignores it for ASCII letters.\n" },
+    [DIALECT_POSTGRESQL] = { "PostgreSQL",
+                             "- Dividing integers drops the remainder, and dividing by zero is an "
+                             "error: write a::numeric / NULLIF(b, 0). ROUND(x, 2) needs a "
+                             "numeric.\n"
+                             "- Group by month with date_trunc('month', d). = and LIKE mind case; "
+                             "ILIKE ignores it. DESC puts NULLs first unless you add NULLS "
+                             "LAST.\n" },
+    [DIALECT_MARIADB] = { "MariaDB", MYSQL_ADVICE },
+    [DIALECT_MYSQL] = { "MySQL", MYSQL_ADVICE },
+    [DIALECT_SQLSERVER] = { "SQL Server (T-SQL)",
+                            "- Use TOP n or OFFSET ... FETCH, as there is no LIMIT. GROUP BY takes "
+                            "expressions, not aliases or positions.\n"
+                            "- Dividing or averaging integers drops the remainder, and dividing by "
+                            "zero is an error: write 1.0 * a / NULLIF(b, 0). For dates use "
+                            "DATEADD, DATEDIFF and DATEPART.\n" },
+    [DIALECT_GENERIC] = { "standard SQL",
+                          "- The engine is unknown, so keep to the standard: CASE, CAST, COALESCE, "
+                          "EXTRACT and FETCH FIRST n ROWS ONLY. Guard a division as in 1.0 * a / "
+                          "NULLIF(b, 0).\n" },
+};
+
+static const char *const headings[] = {
+    [ATLAS_JOINS] = "Joins",
+    [ATLAS_METRICS] = "Metrics",
+    [ATLAS_SYNONYMS] = "Synonyms",
+    [ATLAS_GOLDENS] = "Golden queries, each verified to answer its question",
+};
+
+static bool shows_encrypted(const struct atlas *atlas)
+{
+    for (size_t i = 0; i < atlas->glossary.table_count; i++) {
+        const struct table *table = atlas->glossary.tables[i];
+        for (size_t j = 0; j < table->column_count; j++)
+            if (table->columns[j].encryption != NULL &&
+                view_shows(atlas->access, &table->columns[j]))
+                return true;
+    }
+    return false;
+}
+
+static void add_advice(const struct config *config, const struct atlas *atlas, struct buf *out)
+{
+    const struct sql_language *language = &atlas->view.language;
+    buf_printf(out, "\n\n# SQL\n\nYou can query the database \"%s\". Its dialect is %s.\n\n%s%s",
+               atlas->connection, dialects[language->dialect].name, advice,
+               dialects[language->dialect].advice);
+    if (shows_encrypted(atlas))
+        buf_add(out, "- An encrypted column can only be selected bare: never filter, join, group, "
+                     "sort or compute with it.\n");
+    for (size_t i = 0; i < language->functions.count; i++)
+        buf_printf(out, "%s%s%s", i == 0 ? "- These functions are allowed too: " : ", ",
+                   language->functions.items[i], i + 1 == language->functions.count ? ".\n" : "");
+    if (config->time_zone != NULL)
+        buf_printf(out, "- The time zone is %s.\n", config->time_zone);
+    buf_add(out, "- Count periods such as \"last month\" from the date given in the conversation.\n"
+                 "- Type each name as it is written here, with its quotes if it has them.");
+}
+
+static void add_table(const struct atlas *atlas, const struct table *table, struct buf *out)
+{
+    buf_add(out, "\n\nTable ");
+    atlas_add_table_name(atlas, table, out);
+    size_t before_keys = out->size;
+    buf_add(out, " (");
+    size_t inside = out->size;
+    atlas_add_keys(atlas, table, out);
+    if (out->size == inside)
+        buf_truncate(out, before_keys);
+    else
+        buf_add_char(out, ')');
+    if (table->description != NULL || table->tool_description != NULL)
+        buf_add(out, ": ");
+    atlas_add_remarks(table, out);
+    for (size_t i = 0; i < table->column_count; i++) {
+        if (view_shows(atlas->access, &table->columns[i])) {
+            buf_add(out, "\n- ");
+            atlas_add_column(atlas, &table->columns[i], out);
+        }
+    }
+}
+
+/* Adds whole entries until `out` would pass `end`, and returns how many are left out. */
+static size_t add_part(const struct atlas *atlas, enum atlas_part part, size_t end, struct buf *out)
+{
+    size_t count = atlas_count(atlas, part);
+    if (count > 0)
+        buf_printf(out, "\n\n%s:", headings[part]);
+    for (size_t i = 0; i < count; i++) {
+        size_t before = out->size;
+        buf_add(out, "\n- ");
+        atlas_add_entry(atlas, part, i, out);
+        if (out->size > end) {
+            buf_truncate(out, before);
+            return count - i;
+        }
+    }
+    return 0;
+}
+
+static bool add_everything(const struct atlas *atlas, size_t end, struct buf *out)
+{
+    for (size_t i = 0; i < atlas->glossary.table_count && out->size <= end; i++)
+        add_table(atlas, atlas->glossary.tables[i], out);
+    for (enum atlas_part part = 0; part < ATLAS_PART_COUNT; part++)
+        if (add_part(atlas, part, end, out) > 0)
+            return false;
+    return out->size <= end;
+}
+
+/* As add_part(), for the names of the tables. */
+static size_t list_tables(const struct atlas *atlas, bool described, size_t end, struct buf *out)
+{
+    size_t count = atlas->glossary.table_count;
+    for (size_t i = 0; i < count; i++) {
+        const struct table *table = atlas->glossary.tables[i];
+        size_t before = out->size;
+        buf_add_char(out, '\n');
+        atlas_add_table_name(atlas, table, out);
+        if (described && table->description != NULL)
+            buf_printf(out, ": %s", table->description);
+        if (out->size > end) {
+            buf_truncate(out, before);
+            return count - i;
+        }
+    }
+    return 0;
+}
+
+static void admit_omission(size_t left_out, struct buf *out)
+{
+    if (left_out > 0)
+        buf_printf(out, "\n(%zu more not listed: search with describe_schema.)", left_out);
+}
+
+static void add_index(const struct atlas *atlas, size_t budget, struct buf *out)
+{
+    size_t end = out->size + budget;
+    buf_add(out, "\n\nThe schema is too large to give here, so this is an index. Before you query "
+                 "a table, call describe_schema for its columns and joins; never guess them.");
+    for (enum atlas_part part = ATLAS_METRICS; part < ATLAS_PART_COUNT; part++)
+        admit_omission(add_part(atlas, part, out->size + budget / INDEX_SHARES, out), out);
+    buf_add(out, "\n\nTables:");
+    size_t start = out->size;
+    if (list_tables(atlas, true, end, out) == 0)
+        return;
+    buf_truncate(out, start);
+    admit_omission(list_tables(atlas, false, end, out), out);
+}
+
+static size_t budget_under(const struct config_model *model, size_t ceiling)
+{
+    int input_tokens = model->context_tokens - model->max_tokens;
+    size_t budget = input_tokens > 0 ? (size_t)input_tokens / 2 : 0;
+    return budget < ceiling ? budget : ceiling;
+}
+
+bool briefing_add(const struct config *config, const struct data_access *access, struct buf *out,
+                  struct error *err)
+{
+    size_t connection;
+    struct atlas atlas;
+    if (!atlas_exists(config, access, &connection))
+        return true;
+    if (!atlas_open(config, access, connection, out->arena, &atlas, err))
+        return false;
+    add_advice(config, &atlas, out);
+    size_t start = out->size;
+    if (!add_everything(&atlas, start + budget_under(&config->model, FULL_CEILING), out)) {
+        buf_truncate(out, start);
+        add_index(&atlas, budget_under(&config->model, INDEX_CEILING), out);
+    }
+    return true;
+}
