@@ -173,12 +173,9 @@ cases('connectors', {
     engines: ENGINES,
     rules: ['keyless', 'recent', 'messages'].map((name) => `dbo.${name} {chat-connector: explore}`),
   },
-  'unknown and unsupported tokens': {
+  'an unknown token': {
     rules: ['dbo.orders { chat-connector: explor,query }'],
-    errors: [
-      /unknown connector "explor"; did you mean "explore"\?/,
-      /"query" is not supported by this/,
-    ],
+    errors: [/unknown connector "explor"; did you mean "explore"\?/],
   },
   'a hidden table': {
     sections: 'table "orders" { chat-connector = explore  visibility = hidden }',

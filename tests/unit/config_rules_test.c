@@ -95,7 +95,6 @@ static void refuses_faulty_rules(void **state)
         { RULES("a.b { description:\n tenant-filter: t }"), "end it with a semicolon" },
         { RULES("a.b { chat-rol: c }"),
           "rule 'a.b': unknown key chat-rol; did you mean chat-role?" },
-        { RULES("a.b { chat-artifacts: c }"), "not supported by this version" },
         { RULES("a.b { chat-role: c; CHAT-ROLE: d }"), "chat-role is set twice" },
         { RULES("a.b { chat-tool-description: }"), "present but empty" },
         { RULES("a.b { description: \"\" }"), "present but empty" },

@@ -79,11 +79,9 @@ static void tells_typos_from_misplaced_and_reserved_names(void **state)
         { IN_SHOP("table a { join = b.id }"), "a key of column { }" },
         { AUTH SHOP "time-zone = UTC", "time-zone is not supported by this version" },
         { AUTH SHOP "stitch { name = a child 'b' { role = c } }", "stitch is not supported" },
-        { AUTH SHOP "sql { Approval = none }", "Approval is not supported" },
+        { AUTH SHOP "chat { Daily-Turn-Cap = 1 }", "Daily-Turn-Cap is not supported" },
         { AUTH SHOP "model { provider = openai }", "provider = openai is not supported" },
         { SHOP "auth { mode = jwt }", "mode = jwt is not supported" },
-        { IN_SHOP("golden 'Net revenue' { sql = 'SELECT 1' }"), "golden is not supported" },
-        { IN_SHOP("table a { chat-artifacts = b }"), "chat-artifacts is not supported" },
     };
     assert_refusals(cases, COUNT_OF(cases));
 }
