@@ -1,6 +1,7 @@
 #include "chat/briefing.h"
 
 #include "connector/atlas.h"
+#include "data/report.h"
 #include "data/view.h"
 
 /* In bytes. The tables may take half a byte for each token of input, about an eighth of it. */
@@ -202,11 +203,13 @@ static size_t budget_under(const struct config_model *model, size_t ceiling)
 bool briefing_add(const struct config *config, const struct data_access *access, struct buf *out,
                   struct error *err)
 {
-    size_t connection;
+    struct strings connections;
     struct atlas atlas;
-    if (!atlas_exists(config, access, &connection))
+    if (!report_connections(access, out->arena, &connections, err))
+        return false;
+    if (connections.count == 0)
         return true;
-    if (!atlas_open(config, access, connection, out->arena, &atlas, err))
+    if (!atlas_open(config, access, NULL, out->arena, &atlas, err))
         return false;
     add_advice(config, &atlas, out);
     size_t start = out->size;

@@ -1,32 +1,22 @@
 #include "connector/atlas.h"
 
 #include "data/glossary.h"
-#include "data/query.h"
+#include "data/report.h"
 #include "data/view.h"
 #include "sql/spell.h"
 
 #include <string.h>
 
-bool atlas_exists(const struct config *config, const struct data_access *access,
-                  size_t *connection_out)
+bool atlas_open(const struct config *config, const struct data_access *access,
+                const char *connection, struct arena *arena, struct atlas *atlas_out,
+                struct error *err)
 {
-    for (size_t i = 0; i < config->connection_count; i++) {
-        const struct semantics *semantics = &data_schema(access->data)->semantics[i];
-        *connection_out = i;
-        for (size_t j = 0; j < semantics->table_count; j++)
-            if (view_shows_table(access, semantics->tables[j]))
-                return true;
-    }
-    return false;
-}
-
-bool atlas_open(const struct config *config, const struct data_access *access, size_t connection,
-                struct arena *arena, struct atlas *atlas_out, struct error *err)
-{
-    *atlas_out =
-        (struct atlas){ .access = access, .connection = config->connections[connection].name };
-    return query_view(access, connection, arena, &atlas_out->view, err) &&
-           glossary_for(access, connection, arena, &atlas_out->glossary, err);
+    size_t index = 0;
+    if (!report_find_connection(access, connection, arena, &index, err))
+        return false;
+    *atlas_out = (struct atlas){ .access = access, .connection = config->connections[index].name };
+    return query_view(access, index, arena, &atlas_out->view, err) &&
+           glossary_for(access, index, arena, &atlas_out->glossary, err);
 }
 
 size_t atlas_count(const struct atlas *atlas, enum atlas_part part)

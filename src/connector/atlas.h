@@ -17,13 +17,10 @@ struct atlas {
 /* What there is to tell beside the tables. */
 enum atlas_part { ATLAS_JOINS, ATLAS_METRICS, ATLAS_SYNONYMS, ATLAS_GOLDENS, ATLAS_PART_COUNT };
 
-/* Whether the caller may query any table, and if so in which connection. */
-bool atlas_exists(const struct config *config, const struct data_access *access,
-                  size_t *connection_out);
-
-/* The arena owns the atlas, which borrows `access`. */
+/* Finds `connection`, and fails, as report_find_connection() does. The arena owns the atlas, which
+ * borrows `access`. */
 MUST_CHECK bool atlas_open(const struct config *config, const struct data_access *access,
-                           size_t connection, struct arena *arena, struct atlas *atlas_out,
+                           const char *connection, struct arena *arena, struct atlas *atlas_out,
                            struct error *err);
 
 size_t atlas_count(const struct atlas *atlas, enum atlas_part part);

@@ -8,7 +8,6 @@
 enum { LOWEST_PLUGIN_PRIORITY = 100 };
 
 static const struct connector built_in[] = {
-    { .name = "describe", .functions = &describe_connector },
     { .name = "explore", .functions = &explore_connector },
     { .name = "media", .functions = &media_connector },
     { .name = "plan", .functions = &plan_connector },

@@ -1,5 +1,5 @@
 /* describe_schema: the columns and meanings of `query` tables, by name or by search. */
-#include "connector/connector.h"
+#include "connector/query.h"
 
 #include "connector/atlas_search.h"
 #include "connector/input.h"
@@ -22,55 +22,26 @@ static const struct {
     [ATLAS_GOLDENS] = { "goldenQueries", "golden example" },
 };
 
-static struct json_object *described(struct json_object *schema, const char *description)
+static struct json_object *new_schema(struct strings connections)
 {
-    return js_with(schema, "description", js_string(description));
-}
-
-static bool define(struct tablechat_offer *offer)
-{
-    size_t connection;
-    if (!atlas_exists(offer->config, offer->access, &connection))
-        return true;
-    struct json_object *properties = js_object(
-        "connection", described(input_schema_of("string"), "The database; may be left out."),
-        "tables", described(input_schema_array(input_schema_of("string")), "Tables to describe."),
-        "search",
-        described(input_schema_of("string"),
-                  "A few words to find in names and descriptions. With tables, it picks their "
-                  "columns."),
-        NULL);
-    return offer_tool(offer, "describe_schema",
-                      "Gives the columns, keys, joins, metrics and golden queries of tables that "
-                      "SQL can read. Call it before querying a table whose columns you have not "
-                      "been given, and search with it when you do not know which table to use.",
-                      input_schema_object(properties), NULL);
-}
-
-static bool check_connection(const struct tablechat_call *call, const struct atlas *atlas)
-{
-    struct json_object *given;
-    if (!input_optional(call->input, "connection", json_type_string, &given, call->err))
-        return false;
-    const char *name = js_as_text(given);
-    if (given == NULL || (name != NULL && text_same_nocase(name, atlas->connection)))
-        return true;
-    return fail(call->err, ERROR_INVALID_REQUEST,
-                "There is no such connection. Write \"%s\", or leave it out.", atlas->connection);
+    return input_schema_object(js_object(
+        "connection", input_schema_choice("The database; may be left out.", connections), "tables",
+        input_schema_array(input_schema_text("A table to describe.")), "search",
+        input_schema_text("A few words to find in names and descriptions. With tables, it picks "
+                          "their columns."),
+        NULL));
 }
 
 static bool read_words(const struct tablechat_call *call, struct phrase *words_out)
 {
-    struct json_object *given;
-    if (!input_optional(call->input, "search", json_type_string, &given, call->err))
+    const char *text;
+    if (!input_optional_text(call->input, "search", SIZE_MAX, &text, call->err))
         return false;
-    const char *text = given != NULL ? js_as_text(given) : "";
     if (text != NULL && !phrase_split(call->arena, text, words_out))
         return fail_memory(call->err);
-    if (text == NULL || words_out->count > SEARCH_MAX_WORDS)
-        return fail(call->err, ERROR_INVALID_REQUEST, "\"search\" takes at most %d plain words.",
-                    SEARCH_MAX_WORDS);
-    return true;
+    return words_out->count <= SEARCH_MAX_WORDS ||
+           fail(call->err, ERROR_INVALID_REQUEST, "\"search\" takes at most %d plain words.",
+                SEARCH_MAX_WORDS);
 }
 
 /* The name with none of the quotes that it may have been given in. */
@@ -117,7 +88,7 @@ static bool read_tables(const struct tablechat_call *call, const struct atlas *a
     struct json_object *names;
     if (!input_optional(call->input, "tables", json_type_array, &names, call->err))
         return false;
-    size_t count = names != NULL ? json_object_array_length(names) : 0;
+    size_t count = js_count(names);
     if (count > MOST_NAMED)
         return fail(call->err, ERROR_INVALID_REQUEST, "\"tables\" takes at most %d names.",
                     MOST_NAMED);
@@ -126,7 +97,7 @@ static bool read_tables(const struct tablechat_call *call, const struct atlas *a
     if (list_out->items == NULL)
         return fail_memory(call->err);
     for (size_t i = 0; i < count; i++) {
-        const char *name = js_as_text(json_object_array_get_idx(names, i));
+        const char *name = js_as_text(js_item(names, i));
         if (name == NULL)
             return fail(call->err, ERROR_INVALID_REQUEST, "\"tables\" takes a list of names.");
         if (!find_table(call, atlas, name, &list_out->items[i]))
@@ -314,16 +285,16 @@ static bool describe(struct tablechat_call *call, struct search *search, struct 
 static bool run(struct tablechat_call *call)
 {
     static const char *const keys[] = { "connection", "tables", "search" };
-    size_t connection, cap = (size_t)call->config->chat.explore_payload_char_cap;
+    const char *connection;
+    size_t cap = (size_t)call->config->chat.explore_payload_char_cap;
     struct atlas atlas;
     struct search search = { .atlas = &atlas };
     struct table_list named;
-    if (!atlas_exists(call->config, call->access, &connection))
-        return fail(call->err, ERROR_INVALID_REQUEST, "There are no tables to describe.");
     if (!input_check_keys(call->input, "The input", (struct strings){ keys, COUNT_OF(keys) },
                           call->err) ||
+        !input_optional_text(call->input, "connection", SIZE_MAX, &connection, call->err) ||
         !atlas_open(call->config, call->access, connection, call->arena, &atlas, call->err) ||
-        !check_connection(call, &atlas) || !read_words(call, &search.words) ||
+        !read_words(call, &search.words) ||
         !read_tables(call, &atlas, &named))
         return false;
     size_t room = cap < call->room ? cap : call->room;
@@ -334,9 +305,11 @@ static bool run(struct tablechat_call *call)
     return describe(call, &search, named, room - FRAME_SIZE);
 }
 
-const struct tablechat_connector describe_connector = {
-    .version = TABLECHAT_CONNECTOR_VERSION,
-    .priority = 50,
-    .define = define,
+const struct query_tool describe_tool = {
+    .name = "describe_schema",
+    .description = "Gives the columns, keys, joins, metrics and golden queries of tables that SQL "
+                   "can read. Call it before querying a table whose columns you have not been "
+                   "given, and search with it when you do not know which table to use.",
+    .new_schema = new_schema,
     .run = run,
 };

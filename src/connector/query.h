@@ -4,7 +4,7 @@
 
 #include "connector/connector.h"
 
-/* run_sql, in query.c; make_chart, in chart.c; ask_user, in ask_user.c. */
+/* run_sql, in query.c; make_chart, in chart.c; ask_user, in ask_user.c; describe_schema, in describe.c. */
 struct query_tool {
     const char *name;
     const char *description;
@@ -12,6 +12,6 @@ struct query_tool {
     bool (*run)(struct tablechat_call *call);
 };
 
-extern const struct query_tool chart_tool, ask_user_tool;
+extern const struct query_tool chart_tool, ask_user_tool, describe_tool;
 
 #endif

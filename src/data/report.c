@@ -44,8 +44,8 @@ static bool fail_connection(struct strings names, bool named, struct error *err)
     return false;
 }
 
-bool report_check(const struct data_access *access, const char *connection, const char *text,
-                  struct arena *arena, struct query *query_out, struct error *err)
+bool report_find_connection(const struct data_access *access, const char *connection,
+                            struct arena *arena, size_t *index_out, struct error *err)
 {
     const struct config *config = data_config(access->data);
     struct strings names;
@@ -55,10 +55,18 @@ bool report_check(const struct data_access *access, const char *connection, cons
         connection = names.items[0];
     if (connection == NULL || !strings_contain(names, connection))
         return fail_connection(names, connection != NULL, err);
+    *index_out = 0;
+    while (strcmp(config->connections[*index_out].name, connection) != 0)
+        ++*index_out;
+    return true;
+}
+
+bool report_check(const struct data_access *access, const char *connection, const char *text,
+                  struct arena *arena, struct query *query_out, struct error *err)
+{
     size_t index = 0;
-    while (strcmp(config->connections[index].name, connection) != 0)
-        index++;
-    return query_check(access, index, text, arena, query_out, err);
+    return report_find_connection(access, connection, arena, &index, err) &&
+           query_check(access, index, text, arena, query_out, err);
 }
 
 bool report_run(const struct query *query, struct arena *arena, struct query_result *result_out,

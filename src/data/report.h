@@ -22,8 +22,12 @@ struct report {
 MUST_CHECK bool report_connections(const struct data_access *access, struct arena *arena,
                                    struct strings *names_out, struct error *err);
 
-/* As query_check(), in the one of those connections that the outside text `connection` names.
- * NULL will do where there is only one. Any other name is ERROR_INVALID_REQUEST. */
+/* The one of those connections that the outside text `connection` names. NULL will do where there
+ * is only one. Any other name is ERROR_INVALID_REQUEST. */
+MUST_CHECK bool report_find_connection(const struct data_access *access, const char *connection,
+                                       struct arena *arena, size_t *index_out, struct error *err);
+
+/* As query_check(), in the connection that report_find_connection() finds. */
 MUST_CHECK bool report_check(const struct data_access *access, const char *connection,
                              const char *text, struct arena *arena, struct query *query_out,
                              struct error *err);

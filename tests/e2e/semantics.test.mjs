@@ -328,7 +328,7 @@ test('describe_schema', async (t) => {
       [{ tables: [1] }, /list of names/],
       [{ tables: Array(101).fill('clubs') }, /at most 100/],
       [{ search: 'a '.repeat(33) }, /at most 32/],
-      [{ connection: 'other' }, /Write "main"/],
+      [{ connection: 'other' }, /Use "main"/],
       [{ table: 'clubs' }, /has no "table"/],
     ]) {
       const result = await describe(input);
