@@ -1,15 +1,11 @@
 #include "base/markdown.h"
 
+#include <ctype.h>
 #include <string.h>
-
-static bool is_digit(char c)
-{
-    return c >= '0' && c <= '9';
-}
 
 static bool is_alphanumeric(char c)
 {
-    return is_digit(c) || ((c | 0x20) >= 'a' && (c | 0x20) <= 'z');
+    return isdigit((unsigned char)c) || ((c | 0x20) >= 'a' && (c | 0x20) <= 'z');
 }
 
 /* Only what could act is escaped, because a terminal shows the backslashes. */
@@ -19,7 +15,7 @@ static bool could_act(char before, char c, char after)
     case '_':
         return !is_alphanumeric(before) || !is_alphanumeric(after);
     case '.': /* in a host's name */
-        return (is_alphanumeric(after) && !is_digit(after)) || (unsigned char)after >= 0x80;
+        return (is_alphanumeric(after) && !isdigit((unsigned char)after)) || (unsigned char)after >= 0x80;
     case '/':
         return after == '/';
     default:

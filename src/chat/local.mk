@@ -1,5 +1,7 @@
 libtablechat_a_SOURCES += \
 	src/chat/approval.c src/chat/approval.h \
+	src/chat/artifacts.c src/chat/artifacts.h \
+	src/chat/briefing.c src/chat/briefing.h \
 	src/chat/chat.h \
 	src/chat/doubt.c src/chat/doubt.h \
 	src/chat/guard.c src/chat/guard.h \

@@ -32,9 +32,9 @@ static bool remind_model(struct turn *turn, const char *question, struct error *
     return true;
 }
 
-bool settle_question(struct turn *turn, const char *message, struct json_object **clarification_out,
-                     struct error *err)
+bool settle_question(struct turn *turn, struct error *err)
 {
+    const char *message = turn->question;
     const struct chat_request *request = turn->request;
     const struct config *config = request->chat->config;
     const struct data_access access = chat_access(request, FOR_MODEL);
@@ -51,7 +51,9 @@ bool settle_question(struct turn *turn, const char *message, struct json_object 
                                            .is_choice = doubts.is_choice,
                                            .settled = doubts.question,
                                            .max_turns = config->chat.max_tool_iterations };
-    *clarification_out = doubts.clarification;
+    turn->question = doubts.question;
+    if (doubts.clarification != NULL)
+        turn_clarify(turn, json_object_get(doubts.clarification));
     bool model_would_guess = turn->history.trimmed && strcmp(doubts.question, message) != 0;
     return !model_would_guess || remind_model(turn, doubts.question, err);
 }

@@ -4,10 +4,8 @@
 
 #include "chat/turn_state.h"
 
-/* Call it once `message` is stored. It fills the turn's `settled`, and makes up for what the
- * history has lost of that. The request's arena owns the clarification, which is the data of the
- * event to end the turn with, or NULL if the model may go ahead. */
-MUST_CHECK bool settle_question(struct turn *turn, const char *message,
-                                struct json_object **clarification_out, struct error *err);
+/* Call it once the question is stored. It settles the turn's `question`, fills its `settled`, and
+ * makes up for what the history has lost of that. If a doubt is open, it calls turn_clarify(). */
+MUST_CHECK bool settle_question(struct turn *turn, struct error *err);
 
 #endif

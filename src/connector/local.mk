@@ -1,6 +1,11 @@
 libtablechat_a_SOURCES += \
+	src/connector/ask_user.c \
+	src/connector/atlas.c src/connector/atlas.h \
+	src/connector/atlas_search.c src/connector/atlas_search.h \
+	src/connector/chart.c \
 	src/connector/connector.h \
 	src/connector/connectors.c src/connector/connectors.h \
+	src/connector/describe.c \
 	src/connector/explore.c \
 	src/connector/gaps.c src/connector/gaps.h \
 	src/connector/host.c src/connector/host.h \
@@ -14,5 +19,7 @@ libtablechat_a_SOURCES += \
 	src/connector/operator.c src/connector/operator.h \
 	src/connector/plan.c \
 	src/connector/proposal.c src/connector/proposal.h \
+	src/connector/query.c src/connector/query.h \
+	src/connector/query_result.c src/connector/query_result.h \
 	src/connector/tool_check.c src/connector/tool_check.h \
 	src/connector/toolset.c src/connector/toolset.h

@@ -50,14 +50,12 @@ static bool finish(struct step *step)
     return llm_attempt_say(step->attempt, step->text.bytes, step->err);
 }
 
-/* The text lists the questions too, since without chat-artifacts nothing else is stored. */
 static bool offer(struct step *step, const struct golden_match *match)
 {
     struct json_object *options = json_object_new_array();
     buf_add(&step->text, "That is not one of the prepared questions. Did you mean one of these?");
     for (size_t i = 0; i < match->nearest_count; i++)
-        options = js_append(options, js_object("label", js_string(match->nearest[i].golden->question),
-                                               "description", js_string(""), NULL));
+        options = js_append(options, js_object("label", js_string(match->nearest[i].golden->question), NULL));
     buf_add(&step->text, notice);
     return call_tool(step, "ask_user",
                      js_object("question", step->text.failed ? NULL : js_string(step->text.bytes),
@@ -89,29 +87,25 @@ static void add_failure(struct step *step, const char *lead, const char *message
     markdown_add_text(&step->text, message);
 }
 
-/* False if the text is anything but the denial of a held query. */
-static bool add_denial(struct step *step, const char *text)
+/* `text` is what run_sql says of a held query that was denied. */
+static bool answer_denied(struct step *step, const char *text)
 {
     struct json_object *data;
-    struct error unused;
-    if (!js_parse_object(step->attempt->scratch, "", text, strlen(text), &data, &unused))
-        return false;
-    struct json_object *approved = js_member(data, "approved", json_type_boolean);
-    if (approved == NULL || json_object_get_boolean(approved))
+    if (!js_parse_object(step->attempt->scratch, "The denial", text, strlen(text), &data, step->err))
         return false;
     const char *reason = js_member_text(data, "reason");
     buf_add(&step->text, "The query was not approved, so it did not run.");
     if (reason != NULL && !text_is_blank(reason))
         add_failure(step, " The reason: ", reason);
-    return true;
+    return finish(step);
 }
 
-static bool answer_with_rows(struct step *step, const struct golden *golden, const char *text)
+static bool answer_with_rows(struct step *step, const struct golden *golden, struct json_object *data)
 {
     struct arena *scratch = step->attempt->scratch;
     struct golden_result result;
-    if (!golden_result_read(text, scratch, &result, step->err))
-        return false;
+    if (!golden_result_read(data, scratch, &result))
+        return fail_memory(step->err);
     const struct llm_result *drawn = result_of(step, "make_chart");
     struct json_object *chart = NULL;
     if (drawn == NULL && step->attempt->request->question->max_turns > 2 &&
@@ -135,10 +129,11 @@ static bool answer_known(struct step *step, struct golden_entry entry)
     buf_add(&step->text, "Prepared question: ");
     markdown_add_text(&step->text, entry.golden->question);
     buf_add(&step->text, "\n\n");
-    if (add_denial(step, ran->text))
-        return finish(step);
+    struct json_object *result = step->attempt->request->question->result;
+    if (result != NULL)
+        return answer_with_rows(step, entry.golden, result);
     if (!ran->is_error)
-        return answer_with_rows(step, entry.golden, ran->text);
+        return answer_denied(step, ran->text);
     add_failure(step, "Its query failed, so there is no answer. ", ran->text);
     return finish(step);
 }

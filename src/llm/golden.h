@@ -24,22 +24,21 @@ struct golden_match {
 MUST_CHECK bool golden_match(const struct llm_question *question, struct arena *arena,
                              struct golden_match *match_out, struct error *err);
 
-/* What run_sql gave the model. */
+/* A result as the user was given it, which may be more than a model would be. */
 struct golden_result {
     struct json_object *data;
     struct json_object *columns, *rows;
-    size_t column_count;
-    size_t seen;      /* rows that are here */
-    size_t row_count; /* rows that the user was given */
-    bool truncated;   /* the query has more than those */
+    size_t column_count, row_count;
+    bool truncated;   /* the query has more rows */
     size_t *labels;   /* the columns that say what a row is about */
     size_t *measures; /* the numeric columns that say how much */
     size_t label_count, measure_count;
     bool has_key; /* a label is an id, so the rows are records rather than totals */
 };
 
-MUST_CHECK bool golden_result_read(const char *text, struct arena *arena,
-                                   struct golden_result *result_out, struct error *err);
+/* Borrows the data of a `result` event. */
+MUST_CHECK bool golden_result_read(struct json_object *data, struct arena *arena,
+                                   struct golden_result *result_out);
 
 const char *golden_column_name(const struct golden_result *result, size_t column);
 

@@ -1,6 +1,7 @@
 /* Finds the golden question that was asked, or else those most like it. */
 #include "llm/golden.h"
 
+#include <ctype.h>
 #include <string.h>
 
 struct candidate {
@@ -47,20 +48,15 @@ static bool same_part(const struct reading_part *a, const struct reading_part *b
            is_bare_column(a, b) || is_bare_column(b, a);
 }
 
-static bool is_digit(char c)
-{
-    return c >= '0' && c <= '9';
-}
-
 /* The next mark that is no mere punctuation: "> 100" is not "< 100", nor is "-5" "5". */
 static const char *next_sign(const char *text, const char *at)
 {
     for (; *at != '\0'; at++) {
         bool starts_word = at == text || at[-1] == ' ';
-        bool follows_digit = at > text && is_digit(at[-1]);
+        bool follows_digit = at > text && isdigit((unsigned char)at[-1]);
         if (strchr("<>=%$+#", *at) != NULL || (*at == '!' && at[1] == '=') ||
-            (*at == '-' && starts_word && is_digit(at[1])) ||
-            (*at == '.' && (starts_word || follows_digit) && is_digit(at[1])))
+            (*at == '-' && starts_word && isdigit((unsigned char)at[1])) ||
+            (*at == '.' && (starts_word || follows_digit) && isdigit((unsigned char)at[1])))
             break;
     }
     return at;

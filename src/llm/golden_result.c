@@ -1,6 +1,7 @@
 /* Reads the shape of a result, and chooses a chart for it. */
 #include "llm/golden.h"
 
+#include "data/report.h"
 #include "db/number.h"
 
 #include <math.h>
@@ -18,26 +19,17 @@ static const char *const periods[] = { "year", "yr", "quarter", "month", "week",
 
 const char *golden_column_name(const struct golden_result *result, size_t column)
 {
-    const char *name = js_member_text(json_object_array_get_idx(result->columns, column), "name");
-    return name != NULL ? name : "";
+    return js_member_text(js_item(result->columns, column), "name");
 }
 
 const char *golden_cell(const struct golden_result *result, size_t row, size_t column)
 {
-    struct json_object *cells = json_object_array_get_idx(result->rows, row);
-    return json_object_get_string(json_object_array_get_idx(cells, column));
-}
-
-static bool has_type(const struct golden_result *result, size_t column, enum db_type type)
-{
-    const char *name = js_member_text(json_object_array_get_idx(result->columns, column), "type");
-    return name != NULL && strcmp(name, db_type_name(type)) == 0;
+    return json_object_get_string(js_item(js_item(result->rows, row), column));
 }
 
 static bool is_numeric(const struct golden_result *result, size_t column)
 {
-    return has_type(result, column, DB_INTEGER) || has_type(result, column, DB_DECIMAL) ||
-           has_type(result, column, DB_FLOAT);
+    return report_type_is_number(js_member_text(js_item(result->columns, column), "type"));
 }
 
 static bool is_period_name(const char *name)
@@ -74,26 +66,19 @@ static void sort_columns(struct golden_result *result)
     }
 }
 
-bool golden_result_read(const char *text, struct arena *arena, struct golden_result *result_out,
-                        struct error *err)
+bool golden_result_read(struct json_object *data, struct arena *arena,
+                        struct golden_result *result_out)
 {
-    struct golden_result result = { 0 };
-    if (!js_parse_object(arena, "The query's result", text, strlen(text), &result.data, err))
-        return false;
-    result.columns = js_member(result.data, "columns", json_type_array);
-    result.rows = js_member(result.data, "rows", json_type_array);
-    if (result.columns == NULL || result.rows == NULL)
-        return fail(err, ERROR_INTERNAL, "The query's result has no rows or no columns.");
-    result.column_count = json_object_array_length(result.columns);
-    result.seen = json_object_array_length(result.rows);
-    result.row_count =
-        (size_t)json_object_get_int64(js_member(result.data, "rowCount", json_type_int));
-    result.truncated =
-        json_object_get_boolean(js_member(result.data, "truncated", json_type_boolean));
+    struct golden_result result = { .data = data,
+                                    .columns = js_member(data, "columns", json_type_array),
+                                    .rows = js_member(data, "rows", json_type_array),
+                                    .truncated = js_is_true(data, "truncated") };
+    result.column_count = js_count(result.columns);
+    result.row_count = js_count(result.rows);
     result.labels = arena_array(arena, result.column_count, sizeof *result.labels);
     result.measures = arena_array(arena, result.column_count, sizeof *result.measures);
     if (result.labels == NULL || result.measures == NULL)
-        return fail_memory(err);
+        return false;
     sort_columns(&result);
     *result_out = result;
     return true;
@@ -102,15 +87,15 @@ bool golden_result_read(const char *text, struct arena *arena, struct golden_res
 static bool same_cell(const struct golden_result *result, size_t a, size_t b, size_t column)
 {
     return json_object_equal(
-        json_object_array_get_idx(json_object_array_get_idx(result->rows, a), column),
-        json_object_array_get_idx(json_object_array_get_idx(result->rows, b), column));
+        js_item(js_item(result->rows, a), column),
+        js_item(js_item(result->rows, b), column));
 }
 
 /* How many different values the rows have in those two columns together. */
 static size_t count_distinct(const struct golden_result *result, size_t one, size_t other)
 {
     size_t count = 0;
-    for (size_t row = 0; row < result->seen; row++) {
+    for (size_t row = 0; row < result->row_count; row++) {
         size_t earlier = 0;
         while (!same_cell(result, earlier, row, one) || !same_cell(result, earlier, row, other))
             earlier++;
@@ -130,7 +115,7 @@ static bool is_time_axis(const struct golden_result *result, size_t x, const siz
 {
     bool counts = is_numeric(result, x);
     bool named = is_period_name(golden_column_name(result, x));
-    for (size_t row = 0; row < result->seen; row++) {
+    for (size_t row = 0; row < result->row_count; row++) {
         const char *now = golden_cell(result, row, x);
         if (now == NULL || !(counts ? named : starts_with_year(now)))
             return false;
@@ -148,7 +133,7 @@ static bool is_time_axis(const struct golden_result *result, size_t x, const siz
 static double magnitude(const struct golden_result *result, size_t column)
 {
     double largest = 0;
-    for (size_t row = 0; row < result->seen; row++) {
+    for (size_t row = 0; row < result->row_count; row++) {
         const char *text = golden_cell(result, row, column);
         double value = text != NULL && db_number_is_valid(text) ? fabs(strtod(text, NULL)) : 0;
         largest = value > largest ? value : largest;
@@ -175,26 +160,26 @@ static struct json_object *measures_to_draw(const struct golden_result *result, 
 static const char *chart_type(const struct golden_result *result, size_t x, const size_t *series)
 {
     size_t split = series != NULL ? *series : x;
-    if (count_distinct(result, x, split) < result->seen ||
+    if (count_distinct(result, x, split) < result->row_count ||
         (series != NULL && count_distinct(result, split, split) > MOST_SERIES))
         return NULL;
     size_t places = count_distinct(result, x, x);
     if (places > 2 && is_time_axis(result, x, series))
         return "line";
-    return places > 1 && places <= MOST_BARS && result->seen == result->row_count ? "bar" : NULL;
+    return places > 1 && places <= MOST_BARS ? "bar" : NULL;
 }
 
 bool golden_chart(const struct golden_result *result, const char *title, struct arena *arena,
                   struct json_object **input_out)
 {
     *input_out = NULL;
-    if (result->truncated || result->has_key || result->seen > MOST_POINTS ||
+    if (result->truncated || result->has_key || result->row_count > MOST_POINTS ||
         result->measure_count == 0 || result->label_count == 0 || result->label_count > 2)
         return true;
     size_t x = result->labels[0];
     const size_t *series = result->label_count == 2 ? &result->labels[1] : NULL;
     /* Two labels of which the first tells the rows apart are a name and a remark on it. */
-    if (series != NULL && count_distinct(result, x, x) == result->seen)
+    if (series != NULL && count_distinct(result, x, x) == result->row_count)
         series = NULL;
     if (series != NULL && !is_time_axis(result, x, series) && is_time_axis(result, *series, &x)) {
         x = result->labels[1];

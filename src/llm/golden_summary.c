@@ -1,4 +1,4 @@
-/* Words for a result. They claim nothing about a row that was not seen. */
+/* Words for a result. They claim nothing about rows that were cut off. */
 #include "llm/golden.h"
 
 #include "base/markdown.h"
@@ -96,7 +96,7 @@ static void add_range(struct buf *out, const struct golden_result *result)
 {
     struct extreme highest = { 0 };
     struct extreme lowest = { 0 };
-    for (size_t row = 0; row < result->seen; row++) {
+    for (size_t row = 0; row < result->row_count; row++) {
         const char *text = golden_cell(result, row, result->measures[0]);
         struct buf decimal = { .arena = out->arena };
         if (text == NULL)
@@ -120,8 +120,8 @@ static void add_range(struct buf *out, const struct golden_result *result)
 static void add_warnings(struct buf *out, const struct golden_result *result)
 {
     struct json_object *warnings = js_member(result->data, "warnings", json_type_array);
-    for (size_t i = 0; warnings != NULL && i < json_object_array_length(warnings); i++) {
-        const char *message = js_member_text(json_object_array_get_idx(warnings, i), "message");
+    for (size_t i = 0; i < js_count(warnings); i++) {
+        const char *message = js_member_text(js_item(warnings, i), "message");
         buf_add(out, "\n\nWarning: ");
         markdown_add_text(out, message != NULL ? message : "");
     }
@@ -135,11 +135,11 @@ void golden_summary(struct buf *out, const struct golden_result *result)
                    text_plural(count));
     else if (count == 0)
         buf_add(out, "No rows matched.");
-    else if (count == 1 && result->seen == 1)
+    else if (count == 1)
         add_figures(out, result);
     else
         buf_printf(out, "The answer has %zu row%s.", count, text_plural(count));
-    if (!result->truncated && result->seen == count && result->measure_count > 0)
+    if (!result->truncated && result->measure_count > 0)
         add_range(out, result);
     add_warnings(out, result);
 }

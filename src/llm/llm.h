@@ -60,6 +60,7 @@ struct llm_question {
     bool is_choice;                /* that only picks a meaning for an earlier question */
     const char *settled;           /* the question, with each settled synonym spelled out */
     int max_turns;                 /* in which to answer */
+    struct json_object *result;    /* the data of this answer's first `result` event, or NULL */
 };
 
 /* The first message is the user's, and so is the last unless it is a paused reply. Within a tool

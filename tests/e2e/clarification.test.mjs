@@ -2,7 +2,7 @@
 import assert from 'node:assert/strict';
 import { test } from 'node:test';
 
-import { offered, startLeague } from '../support/league.mjs';
+import { offered, startBooks } from '../support/books.mjs';
 
 const REVENUES = ['net_revenue', 'gross_revenue'];
 const AREAS = ['clubs.town', 'clubs.county'];
@@ -28,7 +28,7 @@ const lastHeard = (site) =>
 for (const artifacts of ['artifacts', undefined]) {
   test(`asks once, ${artifacts ? 'with' : 'without'} chat-artifacts`, async (t) => {
     const tables = { messages: { 'chat-artifacts': artifacts } };
-    const site = await startLeague(t, { mode: 'cgi', tables });
+    const site = await startBooks(t, { mode: 'cgi', tables });
     site.model.respond('Here.');
     const ann = site.as('ann');
     const asked = await ann.ask('Revenue by period?');
@@ -57,7 +57,7 @@ for (const artifacts of ['artifacts', undefined]) {
 }
 
 test('asks only when neither the question nor the conversation has settled it', async (t) => {
-  const site = await startLeague(t);
+  const site = await startBooks(t);
   site.model.respond('Here.');
   const cases = [
     [['REVENUES, please!'], [REVENUES]],
@@ -83,14 +83,14 @@ test('asks only when neither the question nor the conversation has settled it', 
 });
 
 test('a meaning that the caller cannot see is no doubt', async (t) => {
-  const site = await startLeague(t);
+  const site = await startBooks(t);
   site.model.respond('Here.');
   assert.deepEqual(await converse(site.as('ann'), 'Earnings?'), ['Here.']);
   assert.deepEqual(await converse(site.as('fay'), 'Earnings?'), [['net_revenue', 'margin']]);
 });
 
 test('past history-limit it neither asks again nor leaves the model to guess', async (t) => {
-  const site = await startLeague(t, { config: { chat: { 'history-limit': 1 } } });
+  const site = await startBooks(t, { config: { chat: { 'history-limit': 1 } } });
   site.model.respond('Here.');
   const ann = site.as('ann');
   const { conversationId: id } = await ann.ask('Revenue by area');
@@ -112,7 +112,7 @@ test('past history-limit it neither asks again nor leaves the model to guess', a
 });
 
 test('a choice whose answer failed can be sent again', async (t) => {
-  const site = await startLeague(t, { config: { chat: { 'history-limit': 2 } } });
+  const site = await startBooks(t, { config: { chat: { 'history-limit': 2 } } });
   site.model.script({ status: 400 }, 'Here.');
   const ann = site.as('ann');
   const { conversationId: id } = await ann.ask('Revenue by club');

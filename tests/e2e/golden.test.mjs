@@ -6,7 +6,7 @@ import { test } from 'node:test';
 import MarkdownIt from 'markdown-it';
 
 import { ENGINES } from '../support/databases.mjs';
-import { goldens, offered, startLeague } from '../support/league.mjs';
+import { goldens, offered, startBooks } from '../support/books.mjs';
 
 const JOINED = 'FROM invoices i JOIN clubs c ON c.id = i.club_id';
 const NET = 'SUM(total - tax) AS net_revenue';
@@ -26,7 +26,7 @@ const QUESTIONS = {
 };
 
 function startGolden(t, { questions = QUESTIONS, config, ...options } = {}) {
-  return startLeague(t, {
+  return startBooks(t, {
     connection: goldens(questions),
     config: { model: { provider: 'golden' }, ...config },
     ...options,
@@ -169,7 +169,7 @@ test('orders numbers that a double cannot tell apart, and counts ties', async (t
   );
 });
 
-test('claims nothing of rows that were cut off or not seen', async (t) => {
+test('claims nothing of rows that were cut off, and reads all that the user got', async (t) => {
   const site = await startGolden(t, { mode: 'cgi', config: { sql: { 'row-cap': 2 } } });
   const cut = await ask(site, 'Net revenue by period');
   assert.match(cut.text, /incomplete: it was cut off after 2 rows/);
@@ -178,9 +178,9 @@ test('claims nothing of rows that were cut off or not seen', async (t) => {
 
   await site.db.run(`UPDATE clubs SET name = name || '${'x'.repeat(190)}'`);
   site.configure({ config: { chat: { 'explore-payload-char-cap': 600 } } });
-  const unseen = await ask(site, 'Gross revenue by club');
-  assert.equal(unseen.all('result')[0].rows.length, 2);
-  assert.match(unseen.text, /has 2 rows\.\n/);
+  const wide = await ask(site, 'Gross revenue by club');
+  assert.match(wide.text, /has 2 rows\. .*highest at 1260 .* lowest at 132 /);
+  assert.equal(chartOf(wide)[0], 'bar');
 });
 
 test('says that a query failed, or was not approved', async (t) => {
