@@ -7,7 +7,8 @@ libtablechat_a_SOURCES += \
 	src/data/preview.c \
 	src/data/query.c src/data/query.h \
 	src/data/glossary.c src/data/glossary.h \
-	src/data/review.h \
+	src/data/nearest.c src/data/nearest.h \
+	src/data/review.c src/data/review.h \
 	src/data/read.c src/data/read.h \
 	src/data/scope.c src/data/scope.h \
 	src/data/select.c src/data/select.h \

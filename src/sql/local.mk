@@ -1,5 +1,9 @@
 libtablechat_a_SOURCES += \
 	src/sql/function.h src/sql/functions.c \
+	src/sql/check.h src/sql/check_fan_out.c src/sql/check_finite.c src/sql/check_golden.c \
+	src/sql/check_join.c src/sql/check_metric.c src/sql/check_rows.c src/sql/check_window.c \
+	src/sql/grain.c src/sql/grain.h src/sql/inspect.c src/sql/inspect.h \
+	src/sql/question.c src/sql/question.h src/sql/shape.c src/sql/shape.h \
 	src/sql/gate.c src/sql/gate.h \
 	src/sql/grammar.h \
 	src/sql/hazard.c src/sql/hazard.h \

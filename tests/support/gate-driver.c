@@ -4,11 +4,13 @@
  *   run      {"columns", "rows"} through the gate
  *   raw      {"rows"} straight from the engine
  *   explain  {"rows"}: the engine's plan for the statement that `run` sends
+ *   review   {"rows", "verified", "warnings": {code: message}}, given a "question" or none
  *   print    {"printed", "reprinted", "scoped"} */
 #include "app/app.h"
 #include "base/buf.h"
 #include "base/thread.h"
 #include "data/query.h"
+#include "data/review.h"
 #include "data/source.h"
 #include "sql/print.h"
 
@@ -22,7 +24,7 @@ struct request {
     struct arena *arena;
     struct data_access access;
     const struct source *source;
-    const char *sql;
+    const char *sql, *question;
     struct error err;
 };
 
@@ -58,6 +60,20 @@ static struct json_object *run(struct request *request, const struct query *quer
     return js_with(rows_to_json(result.rows), "columns", names);
 }
 
+static struct json_object *review(struct request *request, const struct query *query)
+{
+    struct query_result result;
+    struct query_review found;
+    if (!query_run(query, ROW_CAP, 16 * MIB, request->arena, &result, &request->err) ||
+        !query_review(query, &result, request->question, request->arena, &found, &request->err))
+        return NULL;
+    struct json_object *warnings = json_object_new_object();
+    for (size_t i = 0; i < found.warning_count; i++)
+        warnings = js_with(warnings, found.warnings[i].code, js_string(found.warnings[i].message));
+    return js_with(js_with(rows_to_json(result.rows), "warnings", warnings), "verified",
+                   json_object_new_boolean(found.verified));
+}
+
 static struct json_object *print(struct request *request, const struct query *query)
 {
     struct arena *arena = request->arena;
@@ -89,6 +105,8 @@ static struct json_object *answer(struct request *request, const char *mode)
     }
     if (!query_check(&request->access, 0, request->sql, request->arena, &query, &request->err))
         return NULL;
+    if (strcmp(mode, "review") == 0)
+        return review(request, &query);
     if (strcmp(mode, "explain") != 0)
         return (strcmp(mode, "run") == 0 ? run : print)(request, &query);
     db_sql_add(sql,
@@ -113,6 +131,7 @@ static void answer_line(struct driver *driver, const char *line)
         (struct data_access){ driver->app->chat.data, &caller, &driver->job, FOR_MODEL };
     request.source = source_at(request.access.data, 0);
     request.sql = js_member_text(input, "sql");
+    request.question = js_member_text(input, "question");
     struct json_object *output = answer(&request, js_member_text(input, "mode"));
     if (output == NULL)
         output = js_object("error", js_string(request.err.message), "cause",

@@ -3,9 +3,10 @@ import { join } from 'node:path';
 
 import { buildFolder, output } from './system.mjs';
 
-/** Gives one answer for each of the queries, on the site's configuration. */
+/** Gives one answer for each of the queries, which are texts or `{sql, question}`. */
 export async function drive(site, mode, queries, user = 'ann') {
-  const input = queries.map((sql) => `${JSON.stringify({ mode, user, sql })}\n`).join('');
+  const requests = queries.map((query) => (typeof query === 'string' ? { sql: query } : query));
+  const input = requests.map((query) => `${JSON.stringify({ mode, user, ...query })}\n`).join('');
   const program = join(buildFolder, 'tests/support/gate-driver');
   const lines = (await output(program, [], { input, env: site.env })).split('\n');
   return lines.slice(0, -1).map((line) => JSON.parse(line));
