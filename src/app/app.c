@@ -1,6 +1,7 @@
 #include "app/app.h"
 
 #include "base/file.h"
+#include "base/zone.h"
 #include "chat/prompt.h"
 #include "chat/registry.h"
 
@@ -44,7 +45,7 @@ static void open_files(const struct config *config, unsigned flags, struct probl
 
 static void check_api_key(const struct config *config, unsigned flags, struct problems *problems)
 {
-    if (config->model.api_key_missing)
+    if (config->model.api_key_missing && (flags & APP_IGNORES_MODEL) == 0)
         ((flags & APP_NEEDS_MODEL) != 0 ? problems_add : problems_warn)(
             problems,
             "model: api-key: there is no API key; set ANTHROPIC_API_KEY in the environment, or "
@@ -128,7 +129,8 @@ const struct app *app_load(struct arena *arena, struct job *job, const char *con
         return NULL;
     struct app *app = arena_alloc(arena, sizeof *app);
     struct registry *registry = registry_new(arena, config->state_dir);
-    if (app == NULL || registry == NULL) {
+    if (app == NULL || registry == NULL ||
+        (config->time_zone != NULL && !zone_adopt(config->time_zone))) {
         problems_add_no_memory(problems);
         return NULL;
     }

@@ -3,6 +3,7 @@ libtablechat_a_SOURCES += \
 	src/data/caller.c src/data/caller.h \
 	src/data/change.c src/data/change.h \
 	src/data/cipher.c src/data/cipher.h \
+	src/data/csv.c src/data/csv.h \
 	src/data/data.c src/data/data.h \
 	src/data/preview.c \
 	src/data/query.c src/data/query.h \
@@ -10,6 +11,7 @@ libtablechat_a_SOURCES += \
 	src/data/nearest.c src/data/nearest.h \
 	src/data/review.c src/data/review.h \
 	src/data/read.c src/data/read.h \
+	src/data/report.c src/data/report.h \
 	src/data/scope.c src/data/scope.h \
 	src/data/select.c src/data/select.h \
 	src/data/source.h \
