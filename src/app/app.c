@@ -2,6 +2,7 @@
 
 #include "app/semantic_check.h"
 #include "base/file.h"
+#include "base/zone.h"
 #include "chat/prompt.h"
 #include "chat/registry.h"
 
@@ -131,7 +132,8 @@ const struct app *app_load(struct arena *arena, struct job *job, const char *con
         return NULL;
     struct app *app = arena_alloc(arena, sizeof *app);
     struct registry *registry = registry_new(arena, config->state_dir);
-    if (app == NULL || registry == NULL) {
+    if (app == NULL || registry == NULL ||
+        (config->time_zone != NULL && !zone_adopt(config->time_zone))) {
         problems_add_no_memory(problems);
         return NULL;
     }
