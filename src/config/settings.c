@@ -96,6 +96,7 @@ const struct setting settings[] = {
     { "mount", TOP(mount), .check = value_check_mount },
     { "log-file", TOP(log_file), .kind = SETTING_PATH },
     { "log-level", TOP(log_level), ENUM(log_levels), .fallback = "info" },
+    { "time-zone", TOP(time_zone), .check = value_check_zone },
 
     { "model", TOP(model), SECTION(IN_MODEL) },
     { "provider", MODEL(provider), CHOICE(providers), .fallback = "anthropic" },
@@ -193,6 +194,11 @@ static_assert(sizeof(enum auth_mode) == sizeof(int), "SETTING_ENUM stores an int
 const char *metadata_key_name(enum metadata_key key)
 {
     return settings[key].name;
+}
+
+const char *config_cardinality_name(enum cardinality cardinality)
+{
+    return cardinalities[cardinality];
 }
 
 static bool is_file_form(const struct setting *setting, const char *name)
