@@ -4,6 +4,8 @@
 
 #include "base/arena.h"
 
+#define TEXT_BYTE_ORDER_MARK "\xEF\xBB\xBF"
+
 /* A list of borrowed strings. */
 struct strings {
     const char *const *items;

@@ -26,8 +26,11 @@ static bool read_sql(const struct invocation *invocation, const char **sql_out, 
     *sql_out = buf_text(&input);
     if (*sql_out == NULL)
         return fail_memory(err);
-    return text_is_clean(*sql_out, input.size) ||
-           fail(err, ERROR_INVALID_REQUEST, "The SQL is not valid UTF-8 text.");
+    if (!text_is_clean(*sql_out, input.size))
+        return fail(err, ERROR_INVALID_REQUEST, "The SQL is not UTF-8 text; save it as UTF-8.");
+    if (text_starts_with(*sql_out, TEXT_BYTE_ORDER_MARK))
+        *sql_out += strlen(TEXT_BYTE_ORDER_MARK);
+    return true;
 }
 
 /* A pipe or a file gets the very bytes; a terminal gets none that it would obey. */
@@ -94,7 +97,10 @@ enum exit_status command_sql(const struct invocation *invocation)
     struct report report;
     if (!report_check(&access, invocation->connection, sql, arena, &query, &err) ||
         !(invocation->csv ? report_export : report_run)(&query, arena, &result, &err) ||
-        !report_make(&query, &result, question, arena, &report, &err))
+        !report_make(&query, &result, question, arena, &report, &err)) {
+        if (err.code == ERROR_DENIED && invocation->user == NULL)
+            error_prefix(&err, "Name a user with --user. ");
         return command_report(&err);
+    }
     return print_report(invocation, &report) ? EXIT_DONE : command_refuse("ran out of memory");
 }

@@ -62,7 +62,6 @@ static void unify_line_ends(char *text)
 
 char *source_read(struct loader *loader, const struct node *asker, const char *path)
 {
-    static const char byte_order_mark[] = "\xEF\xBB\xBF";
     struct buf file = { .arena = loader->scratch };
     const char *fault = read_bytes(loader, path, &file);
     if (fault == NULL)
@@ -80,5 +79,5 @@ char *source_read(struct loader *loader, const struct node *asker, const char *p
     loader_digest(loader, file.bytes, file.size);
     unify_line_ends(file.bytes);
     return file.bytes +
-           (text_starts_with(file.bytes, byte_order_mark) ? strlen(byte_order_mark) : 0);
+           (text_starts_with(file.bytes, TEXT_BYTE_ORDER_MARK) ? strlen(TEXT_BYTE_ORDER_MARK) : 0);
 }

@@ -5,9 +5,6 @@
 #include "base/buf.h"
 #include "data/query.h"
 
-/* Without it, Excel takes a file for the system's code page. */
-#define CSV_BYTE_ORDER_MARK "\xEF\xBB\xBF"
-
 /* Appends a line of names, and one for each row. Text that a spreadsheet would run as a formula
  * gains an apostrophe in front, also after a semicolon, tab or line break within a value. NULL is
  * an empty field, and a binary value shows as its size. */

@@ -150,8 +150,9 @@ static bool selects_encrypted(const struct query *query)
 bool report_make(const struct query *query, const struct query_result *result, const char *question,
                  struct arena *arena, struct report *report_out, struct error *err)
 {
-    struct query_review review = { 0 };
-    (void)query, (void)question; /*REVIEW*/
+    struct query_review review;
+    if (!query_review(query, result, question, arena, &review, err))
+        return false;
     *report_out = (struct report){ .result = *result,
                                    .verified = review.verified,
                                    .decrypted = result->rows.count > 0 && selects_encrypted(query) };

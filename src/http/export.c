@@ -55,7 +55,7 @@ static bool send_csv(struct request *request, struct json_object *sql, struct ar
         !run_watched(request, &query, arena, &result, err))
         return false;
     struct buf csv = { .arena = arena };
-    buf_add(&csv, CSV_BYTE_ORDER_MARK);
+    buf_add(&csv, TEXT_BYTE_ORDER_MARK); /* or Excel takes it for the system's code page */
     csv_add(&csv, &result);
     if (csv.failed)
         return fail_memory(err);

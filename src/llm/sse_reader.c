@@ -15,7 +15,7 @@ static bool skip_prefix(const char **line, const char *end, const char *prefix)
 static bool take_line(struct sse_reader *reader, const char *line, const char *end)
 {
     if (!reader->past_first_line)
-        skip_prefix(&line, end, "\xEF\xBB\xBF");
+        skip_prefix(&line, end, TEXT_BYTE_ORDER_MARK);
     reader->past_first_line = true;
     if (line == end) {
         reader->has_data = false;

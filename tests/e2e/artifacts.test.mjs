@@ -85,7 +85,7 @@ for (const engine of ENGINES) {
 
     test('nothing encrypted is stored in the clear', async (t) => {
       const site = await startLeague(t, engine, {
-        script: `CREATE TABLE cards (id INTEGER PRIMARY KEY, tenant INTEGER, card VARCHAR(90),
+        script: `CREATE TABLE cards (id INT PRIMARY KEY, tenant INTEGER, card VARCHAR(90),
           photo VARCHAR(90));`,
         users: { ann: { roles: ['finance'] } },
         config: KEY,

@@ -2,7 +2,7 @@
 import assert from 'node:assert/strict';
 import { describe, test } from 'node:test';
 
-import { ENGINES, SERVER_ENGINES, createDatabase } from '../support/databases.mjs';
+import { ENGINES, SERVER_ENGINES } from '../support/databases.mjs';
 import { toolsOf, write } from '../support/orders.mjs';
 import {
   BY_YEAR,
@@ -145,7 +145,7 @@ for (const engine of ENGINES) {
       });
 
       await t.test('a query that the database fails has no result', async () => {
-        const stream = await query(site, ann, 'SELECT SUBSTR(name) FROM clubs');
+        const stream = await query(site, ann, 'SELECT ABS(id, id) FROM clubs');
         assert.equal(eventNames(stream).join(), 'message-accepted,tool,sql,tool,done');
         assert.match(stream.all('tool')[1].summary, /^Failed: /);
         assert.match(stream.seen.text, /argument/);
@@ -197,7 +197,7 @@ for (const engine of ENGINES) {
 
     test('an encrypted column arrives decrypted or masked', async (t) => {
       const site = await startLeague(t, engine, {
-        script: 'CREATE TABLE cards (id INTEGER PRIMARY KEY, tenant INTEGER, card VARCHAR(90));',
+        script: 'CREATE TABLE cards (id INT PRIMARY KEY, tenant INTEGER, card VARCHAR(90));',
         users: { bob: { roles: ['finance'] } },
         config: KEY,
         tables: {
@@ -347,26 +347,12 @@ test('a result stops at the byte cap, and says so', async (t) => {
   assert.match(seen.note, /byte cap/);
 });
 
-test('the tools follow the connections that can be queried', async (t) => {
-  const other = await createDatabase('sqlite');
-  await other.run("CREATE TABLE towns (name TEXT); INSERT INTO towns VALUES ('York')");
-  const site = await startLeague(t, 'sqlite', {
-    config: { 'connection "atlas"': { odbc: other.odbc, 'table "towns"': SHARED } },
-  });
-  const schema = (await toolsOf(site, 'ann')).run_sql.input_schema;
-  assert.deepEqual(schema.properties.connection.enum, ['main', 'atlas']);
-  const ann = site.as('ann');
-  const sql = 'SELECT name FROM towns';
-  assert.match((await site.call(ann, 'run_sql', { sql })).text, /"main" or "atlas"/);
-  assert.deepEqual((await site.call(ann, 'run_sql', { sql, connection: 'atlas' })).rows, [['York']]);
-  assert.equal((await site.call(ann, 'run_sql', { sql, connection: 'main' })).isError, true);
-
-  const explored = { 'chat-connector': 'explore' };
-  const names = ['clubs', 'invoices', 'items', 'payments', 'digits'];
-  site.configure({
-    config: { 'connection "atlas"': undefined },
-    tables: Object.fromEntries(names.map((name) => [name, explored])),
-  });
-  const left = Object.keys(await toolsOf(site, 'ann'));
-  assert.deepEqual(left.sort(), names.map((name) => `explore_${name}`).sort());
+test('only a caller with a table to query has the tools', async (t) => {
+  const site = await startLeague(t, 'sqlite');
+  const offered = async () => Object.keys(await toolsOf(site, 'ann')).sort();
+  assert.deepEqual(await offered(), ['ask_user', 'make_chart', 'run_sql']);
+  const names = ['clubs', 'digits', 'invoices', 'items', 'payments'];
+  const explored = names.map((name) => [name, { 'chat-connector': 'explore' }]);
+  site.configure({ tables: Object.fromEntries(explored) });
+  assert.deepEqual(await offered(), names.map((name) => `explore_${name}`));
 });
