@@ -1,5 +1,7 @@
 #include "llm/sse_reader.h"
 
+#include "base/text.h"
+
 #include <string.h>
 
 static bool skip_prefix(const char **line, const char *end, const char *prefix)
