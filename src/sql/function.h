@@ -5,7 +5,7 @@
 #include "sql/language.h"
 
 enum sql_function_kind {
-    FUNCTION_SCALAR,    /* and whatever a connection adds */
+    FUNCTION_SCALAR,    /* and whatever a connection adds, even with an aggregate's clauses */
     FUNCTION_AGGREGATE, /* SQLite's MIN and MAX of several arguments are scalar */
     FUNCTION_WINDOW,    /* needs OVER */
     FUNCTION_TABLE,     /* gives rows; PostgreSQL also takes it in a select list */

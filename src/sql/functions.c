@@ -1,32 +1,48 @@
 /* The allow-list. A function belongs here only if its result comes from its arguments, the clock or
  * chance: it reads no file, setting, session or catalog, takes no table name and no SQL as text,
  * and does not sleep, lock or write. A name is listed only where it is built in, since elsewhere it
- * would call whatever routine the database holds under that name. */
+ * would call whatever routine the database holds under that name; a few are built in only from a
+ * recent version on.
+ *
+ * Any call but COUNT is taken to be able to fail. The barrier relies on the kinds: an aggregate is
+ * evaluated only after every condition, so nothing that an engine runs row by row may be one. */
 #include "sql/vocabulary.h"
 
-#define SCALAR(dialects, words) { dialects, words, FUNCTION_SCALAR, NULL }
-#define AGGREGATE(dialects, words) { dialects, words, FUNCTION_AGGREGATE, NULL }
-#define WINDOW(dialects, words) { dialects, words, FUNCTION_WINDOW, NULL }
-#define TABLE(dialects, words, columns) { dialects, words, FUNCTION_TABLE, columns }
+#define SCALAR(dialects, words)                                                                    \
+    {                                                                                              \
+        dialects, words, FUNCTION_SCALAR, NULL                                                     \
+    }
+#define AGGREGATE(dialects, words)                                                                 \
+    {                                                                                              \
+        dialects, words, FUNCTION_AGGREGATE, NULL                                                  \
+    }
+#define WINDOW(dialects, words)                                                                    \
+    {                                                                                              \
+        dialects, words, FUNCTION_WINDOW, NULL                                                     \
+    }
+#define TABLE(dialects, words, columns)                                                            \
+    {                                                                                              \
+        dialects, words, FUNCTION_TABLE, columns                                                   \
+    }
 
 const struct sql_words sql_functions[] = {
     AGGREGATE(ON_ALL, "AVG COUNT MAX MIN SUM"),
     SCALAR(ON_ALL, "ABS ACOS ASIN ATAN CAST CEILING COALESCE COS EXP FLOOR LOG LOG10 LOWER NULLIF "
                    "POWER SIN SQRT SUBSTRING TAN TRIM UPPER"),
-    SCALAR(ON_ALL & ~ON_GENERIC,
-           "CONCAT CONCAT_WS DEGREES FORMAT LTRIM PI RADIANS REPLACE ROUND RTRIM SIGN"),
+    SCALAR(ON_ALL, "LTRIM REPLACE ROUND RTRIM SIGN"),
+    SCALAR(ON_ALL & ~ON_GENERIC, "CONCAT CONCAT_WS DEGREES FORMAT PI RADIANS"),
     WINDOW(ON_ALL, "CUME_DIST DENSE_RANK FIRST_VALUE LAG LAST_VALUE LEAD NTILE PERCENT_RANK RANK "
                    "ROW_NUMBER"),
     WINDOW(ON_ALL & ~ON_SQLSERVER, "NTH_VALUE"),
 
     /* SQLite */
     SCALAR(ON_SQLITE, "DATE DATETIME JULIANDAY STRFTIME TIME TIMEDIFF UNIXEPOCH"),
-    SCALAR(ON_SQLITE, "CHAR HEX IFNULL IIF INSTR LENGTH OCTET_LENGTH PRINTF QUOTE SOUNDEX SUBSTR "
-                      "TYPEOF UNHEX UNICODE"),
+    SCALAR(ON_SQLITE, "CHAR GLOB HEX IFNULL IIF INSTR LENGTH LIKE OCTET_LENGTH PRINTF QUOTE "
+                      "SOUNDEX SUBSTR TYPEOF UNHEX UNICODE"),
     SCALAR(ON_SQLITE, "ACOSH ASINH ATAN2 ATANH CEIL COSH LN LOG2 MOD POW RANDOM SINH TANH TRUNC"),
     SCALAR(ON_SQLITE, "JSON JSON_ARRAY JSON_ARRAY_LENGTH JSON_EXTRACT JSON_INSERT JSON_OBJECT "
                       "JSON_PATCH JSON_QUOTE JSON_REMOVE JSON_REPLACE JSON_SET JSON_TYPE "
-                      "JSON_VALID"),
+                      "JSON_ERROR_POSITION JSON_PRETTY JSON_VALID"),
     AGGREGATE(ON_SQLITE, "GROUP_CONCAT JSON_GROUP_ARRAY JSON_GROUP_OBJECT STRING_AGG TOTAL"),
     TABLE(ON_SQLITE, "JSON_EACH JSON_TREE", "key,value,type,atom,id,parent,fullkey,path"),
 
@@ -37,6 +53,7 @@ const struct sql_words sql_functions[] = {
                            "PERCENTILE_DISC REGR_AVGX REGR_AVGY REGR_COUNT REGR_INTERCEPT REGR_R2 "
                            "REGR_SLOPE REGR_SXX REGR_SXY REGR_SYY STDDEV_POP STDDEV_SAMP VAR_POP "
                            "VAR_SAMP"),
+    SCALAR(ON_STANDARD, "BTRIM GREATEST LEAST LPAD RPAD"),
     AGGREGATE(ON_GENERIC, "LISTAGG"),
 
     /* PostgreSQL */
@@ -46,13 +63,13 @@ const struct sql_words sql_functions[] = {
            "MAKE_TIMESTAMPTZ NOW STATEMENT_TIMESTAMP TIMEZONE TO_CHAR TO_DATE TO_NUMBER "
            "TO_TIMESTAMP TRANSACTION_TIMESTAMP"),
     SCALAR(ON_POSTGRESQL,
-           "ASCII BIT_LENGTH BTRIM CHR CONVERT_FROM CONVERT_TO DECODE ENCODE INITCAP LEFT LENGTH "
-           "LPAD MD5 QUOTE_LITERAL QUOTE_NULLABLE REGEXP_COUNT REGEXP_INSTR REGEXP_LIKE "
+           "ASCII BIT_LENGTH CHR CONVERT_FROM CONVERT_TO DECODE ENCODE INITCAP LEFT LENGTH "
+           "MD5 QUOTE_LITERAL QUOTE_NULLABLE REGEXP_COUNT REGEXP_INSTR REGEXP_LIKE "
            "REGEXP_MATCH REGEXP_REPLACE REGEXP_SPLIT_TO_ARRAY REGEXP_SUBSTR REPEAT REVERSE RIGHT "
-           "RPAD SHA224 SHA256 SHA384 SHA512 SPLIT_PART STARTS_WITH STRPOS SUBSTR TO_HEX "
-           "TRANSLATE"),
+           "SHA224 SHA256 SHA384 SHA512 SPLIT_PART STARTS_WITH STRPOS SUBSTR TO_HEX "
+           "BIT_COUNT GET_BIT GET_BYTE NORMALIZE TO_ASCII TRANSLATE UNISTR"),
     SCALAR(ON_POSTGRESQL, "ACOSD ACOSH ASIND ASINH ATAN2 ATAN2D ATAND ATANH CBRT COSD COT COTD DIV "
-                          "FACTORIAL GCD GREATEST LCM LEAST MIN_SCALE NUM_NONNULLS NUM_NULLS POW "
+                          "FACTORIAL GCD LCM MIN_SCALE NUM_NONNULLS NUM_NULLS POW "
                           "RANDOM SCALE SIND TAND TRIM_SCALE TRUNC"),
     SCALAR(ON_POSTGRESQL, "ARRAY_APPEND ARRAY_CAT ARRAY_DIMS ARRAY_LENGTH ARRAY_LOWER ARRAY_NDIMS "
                           "ARRAY_POSITION ARRAY_POSITIONS ARRAY_PREPEND ARRAY_REMOVE ARRAY_REPLACE "
@@ -63,7 +80,7 @@ const struct sql_words sql_functions[] = {
            "JSONB_BUILD_ARRAY JSONB_BUILD_OBJECT JSONB_EXISTS JSONB_EXISTS_ALL JSONB_EXISTS_ANY "
            "JSONB_EXTRACT_PATH JSONB_EXTRACT_PATH_TEXT JSONB_INSERT JSONB_OBJECT JSONB_PATH_EXISTS "
            "JSONB_PATH_MATCH JSONB_PATH_QUERY_ARRAY JSONB_PATH_QUERY_FIRST JSONB_PRETTY JSONB_SET "
-           "JSONB_STRIP_NULLS JSONB_TYPEOF ROW_TO_JSON TO_JSON TO_JSONB"),
+           "JSONB_SET_LAX JSONB_STRIP_NULLS JSONB_TYPEOF ROW_TO_JSON TO_JSON TO_JSONB"),
     SCALAR(ON_POSTGRESQL,
            "DATERANGE FAMILY HOST INT4RANGE INT8RANGE ISEMPTY LOWER_INC LOWER_INF MASKLEN NETWORK "
            "NUMRANGE PHRASETO_TSQUERY PLAINTO_TSQUERY POINT RANGE_MERGE TO_TSQUERY TO_TSVECTOR "
@@ -71,7 +88,7 @@ const struct sql_words sql_functions[] = {
            "WEBSEARCH_TO_TSQUERY"),
     AGGREGATE(ON_POSTGRESQL, "ANY_VALUE ARRAY_AGG BIT_AND BIT_OR BIT_XOR BOOL_AND BOOL_OR JSON_AGG "
                              "JSON_OBJECT_AGG JSONB_AGG JSONB_OBJECT_AGG MODE RANGE_AGG STDDEV "
-                             "STRING_AGG VARIANCE"),
+                             "RANGE_INTERSECT_AGG STRING_AGG VARIANCE"),
     TABLE(ON_POSTGRESQL,
           "GENERATE_SERIES GENERATE_SUBSCRIPTS JSON_OBJECT_KEYS JSONB_OBJECT_KEYS JSONB_PATH_QUERY "
           "REGEXP_MATCHES REGEXP_SPLIT_TO_TABLE STRING_TO_TABLE UNNEST",
@@ -96,6 +113,7 @@ const struct sql_words sql_functions[] = {
            "LENGTH LOCATE LPAD MD5 MID OCT OCTET_LENGTH ORD POSITION QUOTE REGEXP_INSTR "
            "REGEXP_REPLACE REGEXP_SUBSTR REPEAT REVERSE RIGHT RPAD SHA1 SHA2 SOUNDEX SPACE STRCMP "
            "SUBSTR SUBSTRING_INDEX TO_BASE64 UCASE UNHEX"),
+    SCALAR(ON_MYSQLS, "EXPORT_SET IS_IPV4 IS_IPV6 MAKE_SET SHA"),
     SCALAR(ON_MYSQLS, "ATAN2 BIT_COUNT CEIL CONV COT CRC32 GREATEST IF IFNULL ISNULL LEAST LN LOG2 "
                       "MOD POW RAND TRUNCATE"),
     SCALAR(ON_MYSQLS,
@@ -106,7 +124,7 @@ const struct sql_words sql_functions[] = {
     AGGREGATE(ON_MYSQLS, "BIT_AND BIT_OR BIT_XOR GROUP_CONCAT JSON_ARRAYAGG JSON_OBJECTAGG STD "
                          "STDDEV STDDEV_POP STDDEV_SAMP VAR_POP VAR_SAMP VARIANCE"),
     SCALAR(ON_MARIADB, "ADD_MONTHS CHR JSON_COMPACT JSON_EQUALS JSON_EXISTS JSON_QUERY "
-                       "NATURAL_SORT_KEY NVL NVL2 TO_CHAR"),
+                       "JSON_DETAILED JSON_LOOSE JSON_NORMALIZE NATURAL_SORT_KEY NVL NVL2 TO_CHAR"),
     WINDOW(ON_MARIADB, "MEDIAN PERCENTILE_CONT PERCENTILE_DISC"),
     SCALAR(ON_MYSQL, "ANY_VALUE BIN_TO_UUID IS_UUID REGEXP_LIKE UUID_TO_BIN"),
     AGGREGATE(ON_MYSQL, "GROUPING"),
@@ -122,6 +140,7 @@ const struct sql_words sql_functions[] = {
                          "STRING_ESCAPE STUFF TRANSLATE UNICODE"),
     SCALAR(ON_SQLSERVER, "ATN2 CHECKSUM CHOOSE CONVERT COT GREATEST IIF ISNULL ISNUMERIC LEAST "
                          "NEWID PARSE RAND SQUARE TRY_CAST TRY_CONVERT TRY_PARSE"),
+    SCALAR(ON_SQLSERVER, "BINARY_CHECKSUM BIT_COUNT GET_BIT LEFT_SHIFT PARSENAME RIGHT_SHIFT"),
     SCALAR(ON_SQLSERVER,
            "ISJSON JSON_ARRAY JSON_MODIFY JSON_OBJECT JSON_PATH_EXISTS JSON_QUERY JSON_VALUE"),
     AGGREGATE(ON_SQLSERVER, "APPROX_COUNT_DISTINCT APPROX_PERCENTILE_CONT APPROX_PERCENTILE_DISC "

@@ -11,10 +11,12 @@
 
 #include <setjmp.h>
 
+#define NAME_CHARACTERS "abcdefghijklmnopqrstuvwxyzABCDEFGHIJKLMNOPQRSTUVWXYZ0123456789_"
+
 enum token_kind {
     TOKEN_END,
-    TOKEN_WORD,   /* a keyword, or a name without quotes */
-    TOKEN_NAME,   /* a name in quotes */
+    TOKEN_WORD, /* a keyword, or a name without quotes */
+    TOKEN_NAME, /* a name in quotes */
     TOKEN_STRING,
     TOKEN_NUMBER,
     TOKEN_BYTES,
@@ -80,6 +82,8 @@ _Noreturn void parse_refuse_depth(struct parser *p, size_t at);
 _Noreturn void parse_out_of_memory(struct parser *p);
 /* Refuses the next token, with advice if it starts something that is known and not allowed. */
 _Noreturn void parse_unexpected(struct parser *p, const char *expected);
+/* What the dialect has in place of another's function, which is named in upper case; or NULL. */
+const char *parse_equivalent(const struct parser *p, const char *function);
 
 /* parse_cursor.c. A phrase is one key, or several with a space between them. */
 size_t token_starts(const struct token *token, const char *phrase); /* its tokens, or 0 */
@@ -96,7 +100,8 @@ void *parse_alloc(struct parser *p, size_t size);
 char *parse_upper(struct parser *p, const char *bytes, size_t size);
 void parse_append(struct parser *p, struct sql_list *list, struct sql_expr *expr);
 /* A node whose text runs from `at` to the last token taken, and later to its last argument. */
-struct sql_expr *parse_node(struct parser *p, enum sql_expr_kind kind, size_t at, const char *words);
+struct sql_expr *parse_node(struct parser *p, enum sql_expr_kind kind, size_t at,
+                            const char *words);
 void parse_add(struct parser *p, struct sql_expr *parent, const char *lead, struct sql_expr *arg);
 struct sql_expr *parse_close(struct parser *p, struct sql_expr *expr, const char *phrase);
 
@@ -118,6 +123,7 @@ struct sql_expr *parse_reference(struct parser *p);
 /* parse_type.c. Each gives text of our own. */
 const char *parse_listed(struct parser *p, const struct sql_words *vocabulary, const char *what);
 const char *parse_digits(struct parser *p);
+const char *parse_interval_unit(struct parser *p); /* standard SQL's, or NULL */
 const char *parse_type(struct parser *p);
 const char *parse_collation(struct parser *p);
 

@@ -36,7 +36,8 @@ static size_t skip_line_comment(struct parser *p, size_t at)
     at += strcspn(p->text + at, parse_on(p, ON_SQLITE | ON_MYSQLS) ? "\n" : "\r\n");
     const char *end = p->text + at;
     if (parse_on(p, ON_SQLSERVER | ON_GENERIC) && end[0] == '\r' && end[1] != '\n')
-        parse_refuse(p, at, "A carriage return may or may not end this comment. Remove the comment.");
+        parse_refuse(p, at,
+                     "A carriage return may or may not end this comment. Remove the comment.");
     return at;
 }
 
@@ -82,16 +83,33 @@ static void cut(struct parser *p, struct token *token, enum token_kind kind, siz
     token->text = parse_made(p, arena_copy(p->arena, p->text + token->at, size));
 }
 
+/* To an engine these are letters, which would give a baffling message about an unknown name. */
+static void check_lookalike(struct parser *p, size_t at)
+{
+    static const char *const spaces[] = { "\xC2\xA0", "\xE2\x80\x8B", "\xE2\x80\xAF",
+                                          "\xE3\x80\x80", "\xEF\xBB\xBF" };
+    static const char *const quotes[] = { "\xE2\x80\x98", "\xE2\x80\x99", "\xE2\x80\x9C",
+                                          "\xE2\x80\x9D" };
+    for (size_t i = 0; i < COUNT_OF(spaces); i++)
+        if (text_starts_with(p->text + at, spaces[i]))
+            parse_refuse(p, at, "This is an invisible Unicode character. Write a plain space.");
+    for (size_t i = 0; i < COUNT_OF(quotes); i++)
+        if (text_starts_with(p->text + at, quotes[i]))
+            parse_refuse(p, at, "This is a curly quote. Write a straight one.");
+}
+
 static void lex_word(struct parser *p, struct token *token)
 {
-    size_t size = 1;
-    while (continues_word(p->text[token->at + size]))
-        size++;
+    size_t size = 0;
+    for (; continues_word(p->text[token->at + size]); size++)
+        if ((unsigned char)p->text[token->at + size] > 127)
+            check_lookalike(p, token->at + size);
     cut(p, token, TOKEN_WORD, size);
     token->key = parse_upper(p, token->text, size);
 }
 
-/* 0x41 is bytes on SQL Server and an integer on SQLite. Elsewhere the version or context decides. */
+/* 0x41 is bytes on SQL Server and an integer on SQLite. Elsewhere the version or context decides.
+ */
 static void lex_hexadecimal(struct parser *p, struct token *token)
 {
     size_t digits = strspn(p->text + token->at + 2, DIGITS "abcdefABCDEF");
@@ -120,6 +138,9 @@ static void lex_decimal(struct parser *p, struct token *token)
             c = exponent + strspn(exponent, DIGITS);
     }
     cut(p, token, TOKEN_NUMBER, (size_t)(c - start));
+    /* An engine reads ORDER BY 01 as a position, so the resolver must see one too. */
+    while (token->text[0] == '0' && is_digit(token->text[1]))
+        token->text++;
 }
 
 static void lex_number(struct parser *p, struct token *token)

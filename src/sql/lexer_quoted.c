@@ -90,8 +90,9 @@ static const char *find_close(struct parser *p, const char *open, char close, en
 static void check_backslashes(struct parser *p, const struct token *token)
 {
     if (parse_on(p, ON_GENERIC) && strchr(token->text, '\\') != NULL)
-        parse_refuse(p, token->at,
-                     "A backslash is not allowed in quotes, since databases differ on its meaning.");
+        parse_refuse(
+            p, token->at,
+            "A backslash is not allowed in quotes, since databases differ on its meaning.");
     if (parse_on(p, ON_SQLSERVER) &&
         (strstr(token->text, "\\\n") != NULL || strstr(token->text, "\\\r") != NULL))
         parse_refuse(p, token->at,
@@ -136,8 +137,8 @@ static bool read_bytes(struct parser *p, struct token *token, const char *open)
 static bool read_dollar_quoted(struct parser *p, struct token *token)
 {
     const char *open = p->text + token->at;
-    size_t tag_size = strspn(open + 1, "abcdefghijklmnopqrstuvwxyzABCDEFGHIJKLMNOPQRSTUVWXYZ_") + 2;
-    if (open[tag_size - 1] != '$')
+    size_t tag_size = strspn(open + 1, NAME_CHARACTERS) + 2;
+    if (open[tag_size - 1] != '$' || (open[1] >= '0' && open[1] <= '9'))
         return false;
     const char *body = open + tag_size;
     const char *close = strstr(body, parse_made(p, arena_copy(p->arena, open, tag_size)));

@@ -14,7 +14,8 @@ static void add_type(struct parser *p, struct sql_expr *call, const char *lead)
 static void add_unit(struct parser *p, struct sql_expr *call)
 {
     size_t at = p->next->at;
-    parse_add(p, call, NULL, parse_node(p, EXPR_WORDS, at, parse_listed(p, sql_date_parts, "unit")));
+    parse_add(p, call, NULL,
+              parse_node(p, EXPR_WORDS, at, parse_listed(p, sql_date_parts, "unit")));
 }
 
 static bool add_character_set(struct parser *p, struct sql_expr *call)

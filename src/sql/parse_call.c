@@ -4,6 +4,8 @@
 #include "base/buf.h"
 #include "sql/walk.h"
 
+#include <string.h>
+
 static struct sql_expr *new_call(struct parser *p, size_t at, const struct sql_function *function)
 {
     struct sql_expr *expr = parse_node(p, EXPR_CALL, at, NULL);
@@ -49,6 +51,9 @@ bool parse_sees_call(const struct parser *p)
 
 static _Noreturn void refuse_function(struct parser *p, size_t at, const char *name)
 {
+    const char *equivalent = parse_equivalent(p, parse_upper(p, name, strlen(name)));
+    if (equivalent != NULL)
+        parse_refuse(p, at, "The function %s is unknown or not allowed. Use %s.", name, equivalent);
     struct text_nearest nearest = { .typed = name };
     if (!sql_words_offer(sql_functions, p->dialect, p->arena, &nearest))
         parse_out_of_memory(p);
@@ -58,20 +63,22 @@ static _Noreturn void refuse_function(struct parser *p, size_t at, const char *n
                  nearest.best != NULL ? parse_printf(p, " Did you mean %s?", nearest.best) : "");
 }
 
-static struct sql_function *parse_function(struct parser *p)
+static struct sql_function *take_built_in(struct parser *p)
+{
+    const struct sql_words *row = sql_words_find(sql_functions, p->dialect, p->next->key);
+    if (row == NULL || token_starts(p->next + 1, "."))
+        return NULL;
+    struct sql_function *function = new_function(p, p->next++->key, row->kind);
+    function->columns = row->columns;
+    return function;
+}
+
+static struct sql_function *parse_added(struct parser *p)
 {
     const struct token *token = p->next++;
     const char *name = token->text;
-    const struct sql_words *row = NULL;
     if (parse_takes(p, "."))
         name = parse_printf(p, "%s.%s", name, p->next++->text);
-    else
-        row = sql_words_find(sql_functions, p->dialect, token->key);
-    if (row != NULL) {
-        struct sql_function *function = new_function(p, token->key, row->kind);
-        function->columns = row->columns;
-        return function;
-    }
     struct strings added = p->language->functions;
     for (size_t i = 0; i < added.count; i++)
         if (text_same_nocase(added.items[i], name))
@@ -98,9 +105,17 @@ static void parse_clauses(struct parser *p, struct sql_call *call)
         parse_order(p, &call->within_group);
         parse_needs(p, call->within_group.count > 0 ? ")" : "ORDER BY");
     }
+    if (parse_sees(p, "WITHIN GROUP"))
+        parse_refuse(p, p->next->at, "%s",
+                     parse_on(p, ON_SQLITE | ON_MYSQL)
+                         ? "This dialect has no WITHIN GROUP. Sort the rows in a subquery."
+                         : "Write WITHIN GROUP (ORDER BY ...).");
     parse_filter(p, call);
-    if (parse_on(p, ON_MYSQL | ON_SQLSERVER | ON_GENERIC))
-        call->nulls_words = parse_takes_any(p, nulls);
+    size_t at = p->next->at;
+    call->nulls_words = parse_takes_any(p, nulls);
+    if (call->nulls_words != NULL && !parse_on(p, ON_MYSQL | ON_SQLSERVER | ON_GENERIC))
+        parse_refuse(p, at, "This dialect has no %s. Filter the rows in a subquery.",
+                     call->nulls_words);
     if (!parse_takes(p, "OVER"))
         return;
     call->over = parse_alloc(p, sizeof *call->over);
@@ -150,14 +165,21 @@ static void check_clauses(struct parser *p, const struct sql_expr *expr)
 struct sql_expr *parse_call(struct parser *p)
 {
     size_t at = p->next->at;
-    struct sql_function *function = parse_function(p);
+    struct sql_function *function = take_built_in(p);
+    bool built_in = function != NULL;
+    if (!built_in)
+        function = parse_added(p);
     struct sql_expr *expr = new_call(p, at, function);
     parse_needs(p, "(");
     parse_arguments(p, expr);
     parse_needs(p, ")");
     parse_clauses(p, expr->call);
     expr->end = p->next[-1].end;
-    settle_function(p, expr, function);
-    check_clauses(p, expr);
+    /* A connection's own function may be an aggregate. It still counts as a scalar, which may be
+     * evaluated on any row, and so errs towards a barrier. */
+    if (built_in) {
+        settle_function(p, expr, function);
+        check_clauses(p, expr);
+    }
     return expr;
 }

@@ -29,7 +29,9 @@ struct infix {
 };
 
 #define INFIX(phrase, dialects, level, form, words)                                                \
-    { phrase, dialects, LEVEL_##level, FORM_##form, words }
+    {                                                                                              \
+        phrase, dialects, LEVEL_##level, FORM_##form, words                                        \
+    }
 
 /* The first row that fits wins. SQLite has equality and its kin one level below < and >. */
 static const struct infix operators[] = {
@@ -123,7 +125,8 @@ static const struct infix *find_infix(const struct parser *p, const struct token
     if (first == '\0' || first == ',' || first == ')')
         return NULL;
     for (const struct infix *row = operators; row < operators + COUNT_OF(operators); row++)
-        if (row->phrase[0] == first && parse_on(p, row->dialects) && token_starts(token, row->phrase))
+        if (row->phrase[0] == first && parse_on(p, row->dialects) &&
+            token_starts(token, row->phrase))
             return row;
     if (token->kind == TOKEN_SYMBOL && parse_on(p, ON_POSTGRESQL) &&
         sql_words_contain(postgresql_others, token->key))
@@ -312,8 +315,13 @@ static struct sql_expr *parse_prefix(struct parser *p, size_t at, const char *wo
                                      enum level loosest)
 {
     struct sql_expr *operand = parse_expr_from(p, loosest);
-    if (words[0] == '-' && operand->kind == EXPR_NUMBER && operand->words[0] != '-')
-        return parse_node(p, EXPR_NUMBER, at, parse_printf(p, "-%s", operand->words));
+    /* Some engines read ORDER BY +1 and ORDER BY - -1 as positions, so they become numbers. */
+    if (operand->kind == EXPR_NUMBER && (words[0] == '+' || words[0] == '-')) {
+        const char *number = operand->words;
+        if (words[0] == '-')
+            number = number[0] == '-' ? number + 1 : parse_printf(p, "-%s", number);
+        return parse_node(p, EXPR_NUMBER, at, number);
+    }
     struct sql_expr *expr = parse_node(p, EXPR_PREFIX, at, words);
     parse_add(p, expr, NULL, operand);
     return expr;
@@ -345,7 +353,8 @@ struct sql_expr *parse_expr_from(struct parser *p, enum level loosest)
     struct sql_expr *expr = parse_unary(p);
     enum level last = LEVEL_NONE;
     for (const struct infix *infix; (infix = next_infix(p)) != NULL && infix->level >= loosest;) {
-        if (last == LEVEL_COMPARE && infix->level == last && parse_on(p, ON_STANDARD | ON_SQLSERVER))
+        if (last == LEVEL_COMPARE && infix->level == last &&
+            parse_on(p, ON_STANDARD | ON_SQLSERVER))
             parse_refuse(p, p->next->at, "Comparisons do not chain. Join them with AND.");
         expr = parse_infix(p, infix, at, expr);
         last = infix->level;

@@ -3,6 +3,8 @@
 
 #include "base/buf.h"
 
+#include <string.h>
+
 static struct sql_expr *string_node(struct parser *p, size_t at, const char *value)
 {
     struct sql_expr *expr = parse_node(p, EXPR_STRING, at, NULL);
@@ -10,12 +12,27 @@ static struct sql_expr *string_node(struct parser *p, size_t at, const char *val
     return expr;
 }
 
+/* Standard SQL continues a string on a new line. The first part's prefix would decide what a
+ * backslash in a later part means. */
+static void check_continuation(struct parser *p)
+{
+    const struct token *token = p->next;
+    const char *gap = p->text + token[-1].end;
+    size_t size = token->at - token[-1].end;
+    if (gap[-1] != '\'' || gap[size] != '\'' || strspn(gap, " \t\r\n") < size ||
+        strcspn(gap, "\r\n") >= size || strchr(token->text, '\\') != NULL)
+        parse_refuse(p, token->at, "Two strings stand side by side. Join them with ||.");
+}
+
 static const char *join_strings(struct parser *p, const char *first)
 {
     struct buf joined = { .arena = p->arena };
     buf_add(&joined, first);
-    while (p->next->kind == TOKEN_STRING)
-        buf_add(&joined, p->next++->text);
+    for (; p->next->kind == TOKEN_STRING; p->next++) {
+        if (parse_on(p, ON_STANDARD))
+            check_continuation(p);
+        buf_add(&joined, p->next->text);
+    }
     if (joined.failed)
         parse_out_of_memory(p);
     return buf_text(&joined);
@@ -30,36 +47,16 @@ struct sql_expr *parse_string(struct parser *p)
     if (p->next->kind != TOKEN_STRING)
         parse_unexpected(p, "a string");
     const char *value = p->next++->text;
-    if (p->next->kind == TOKEN_STRING && parse_on(p, ON_STANDARD))
-        parse_refuse(p, p->next->at, "Two strings stand side by side. Join them with ||.");
-    if (p->next->kind == TOKEN_STRING && parse_on(p, ON_MYSQLS))
+    if (p->next->kind == TOKEN_STRING && parse_on(p, ON_STANDARD | ON_MYSQLS))
         value = join_strings(p, value);
     return string_node(p, at, value);
 }
 
-static const char *parse_standard_unit(struct parser *p)
-{
-    const struct token *token = p->next;
-    if (sql_words_find(sql_interval_units, p->dialect, token->key) == NULL) {
-        /* The engine would take the word for an alias, and the number for seconds. */
-        if (sql_words_find(sql_date_parts, ON_POSTGRESQL, token->key) != NULL)
-            parse_refuse(p, token->at,
-                         "%s is not a unit of INTERVAL. Use YEAR, MONTH, DAY, HOUR, MINUTE or "
-                         "SECOND%s.",
-                         token->key,
-                         parse_on(p, ON_POSTGRESQL) ? ", or write INTERVAL '2 weeks'" : "");
-        return NULL;
-    }
-    p->next++;
-    if (!parse_takes(p, "TO"))
-        return token->key;
-    return parse_printf(p, "%s TO %s", token->key, parse_listed(p, sql_interval_units, "unit"));
-}
-
 static bool sees_interval(const struct parser *p)
 {
-    return parse_sees(p, "INTERVAL") && (parse_on(p, ON_MYSQLS) || p->next[1].kind == TOKEN_STRING ||
-                                         p->next[1].kind == TOKEN_NUMBER);
+    return parse_sees(p, "INTERVAL") &&
+           (parse_on(p, ON_MYSQLS) || p->next[1].kind == TOKEN_STRING ||
+            p->next[1].kind == TOKEN_NUMBER);
 }
 
 static struct sql_expr *parse_interval(struct parser *p)
@@ -72,7 +69,9 @@ static struct sql_expr *parse_interval(struct parser *p)
         parse_refuse(p, at, "INTERVAL takes a string in this dialect, as in INTERVAL '1' DAY.");
     bool mysql = parse_on(p, ON_MYSQLS);
     struct sql_expr *amount = mysql ? parse_expr(p) : parse_string(p);
-    const char *unit = mysql ? parse_listed(p, sql_interval_units, "unit") : parse_standard_unit(p);
+    if (mysql && !parse_sees_name(p))
+        parse_refuse(p, at, "INTERVAL needs a unit after its amount, as in INTERVAL 1 DAY.");
+    const char *unit = mysql ? parse_listed(p, sql_interval_units, "unit") : parse_interval_unit(p);
     struct sql_expr *interval = parse_node(p, EXPR_INTERVAL, at, unit);
     parse_add(p, interval, NULL, amount);
     return interval;
@@ -129,7 +128,8 @@ static struct sql_expr *parse_word_literal(struct parser *p)
     if (sql_words_find(sql_clock_words, p->dialect, token->key) != NULL)
         return parse_clock(p);
     if (parse_sees(p, "CURRENT_DATE"))
-        parse_refuse(p, token->at, "This dialect has no CURRENT_DATE. Write CAST(GETDATE() AS DATE).");
+        parse_refuse(p, token->at,
+                     "This dialect has no CURRENT_DATE. Write CAST(GETDATE() AS DATE).");
     return NULL;
 }
 

@@ -78,7 +78,8 @@ static struct sql_expr *parse_term(struct parser *p)
     if (parse_sees_call(p)) {
         expr = parse_call(p);
         if (expr->call->function->kind == FUNCTION_TABLE && !parse_on(p, ON_POSTGRESQL))
-            parse_refuse(p, at, "%s gives rows, so it belongs in FROM.", expr->call->function->name);
+            parse_refuse(p, at, "%s gives rows, so it belongs in FROM.",
+                         expr->call->function->name);
         return expr;
     }
     expr = parse_reference(p);
@@ -89,7 +90,6 @@ static struct sql_expr *parse_term(struct parser *p)
 
 static struct sql_expr *parse_subscript(struct parser *p, size_t at, struct sql_expr *array)
 {
-    bool chained = array->kind == EXPR_SUBSCRIPT && token_starts(p->next - 2, "]");
     struct sql_expr *expr = parse_node(p, EXPR_SUBSCRIPT, at, NULL);
     parse_add(p, expr, NULL, array);
     if (parse_sees(p, ":"))
@@ -98,8 +98,8 @@ static struct sql_expr *parse_subscript(struct parser *p, size_t at, struct sql_
     if (parse_takes(p, ":"))
         parse_add(p, expr, NULL, parse_expr(p));
     /* a[1:2][1:2] is one slice of two dimensions, which a slice of a slice is not. */
-    if (chained && (array->args.count > 2 || expr->args.count > 2))
-        parse_refuse(p, at, "A slice can have only one dimension.");
+    if (array->kind == EXPR_SUBSCRIPT && (array->args.count > 2 || expr->args.count > 2))
+        parse_refuse(p, at, "A slice cannot be combined with another subscript. Use a subquery.");
     return parse_close(p, expr, "]");
 }
 

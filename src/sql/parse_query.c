@@ -138,19 +138,25 @@ static bool take_rows(struct parser *p)
     return parse_takes(p, "ROWS") || parse_takes(p, "ROW");
 }
 
+static struct sql_expr *parse_count(struct parser *p)
+{
+    size_t at = p->next->at;
+    return parse_on(p, ON_MYSQLS) ? parse_node(p, EXPR_NUMBER, at, parse_digits(p)) : parse_expr(p);
+}
+
 static bool parse_limit(struct parser *p, struct sql_query *query)
 {
     if (!parse_takes_on(p, ON_SQLITE | ON_POSTGRESQL | ON_MYSQLS, "LIMIT"))
         return false;
     if (parse_takes_on(p, ON_POSTGRESQL, "ALL"))
         return true;
-    struct sql_expr *limit = parse_expr(p);
+    struct sql_expr *limit = parse_count(p);
     if (query->offset == NULL && parse_takes_on(p, ON_SQLITE | ON_MYSQLS, ",")) {
         query->offset = limit;
-        limit = parse_expr(p);
+        limit = parse_count(p);
     }
-    bool unlimited = parse_on(p, ON_SQLITE) && limit->kind == EXPR_NUMBER &&
-                     strcmp(limit->words, "-1") == 0;
+    bool unlimited =
+        parse_on(p, ON_SQLITE) && limit->kind == EXPR_NUMBER && strcmp(limit->words, "-1") == 0;
     query->limit = unlimited ? NULL : limit;
     return true;
 }
@@ -165,7 +171,7 @@ static bool parse_fetch(struct parser *p, struct sql_query *query)
     if (take_rows(p)) {
         query->limit = parse_node(p, EXPR_NUMBER, at, "1");
     } else {
-        query->limit = parse_expr(p);
+        query->limit = parse_count(p);
         query->percent = parse_takes_on(p, ON_GENERIC, "PERCENT");
         if (!take_rows(p))
             parse_unexpected(p, "ROWS");
@@ -185,7 +191,7 @@ static void parse_limits(struct parser *p, struct sql_query *query)
     }
     bool limited = parse_limit(p, query) || parse_fetch(p, query);
     if (query->offset == NULL && parse_takes(p, "OFFSET")) {
-        query->offset = parse_expr(p);
+        query->offset = parse_count(p);
         take_rows(p);
     }
     if (!limited && !parse_limit(p, query))

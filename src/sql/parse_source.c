@@ -20,7 +20,8 @@ static void parse_table(struct parser *p, struct sql_source *source)
     source->name = parse_name(p, "a table");
     while (parse_takes(p, ".")) {
         if (source->schema.text != NULL || parse_sees(p, "."))
-            parse_refuse(p, source->at, "This name has too many parts. Write table or schema.table.");
+            parse_refuse(p, source->at,
+                         "This name has too many parts. Write table or schema.table.");
         source->schema = source->name;
         source->name = parse_any_name(p);
     }

@@ -3,8 +3,6 @@
 
 #include <string.h>
 
-#define NAME_CHARACTERS "abcdefghijklmnopqrstuvwxyzABCDEFGHIJKLMNOPQRSTUVWXYZ0123456789_"
-
 static bool is_made_of(const char *text, const char *characters)
 {
     return text[strspn(text, characters)] == '\0';
@@ -32,6 +30,25 @@ const char *parse_digits(struct parser *p)
     if (p->next->kind != TOKEN_NUMBER || !is_made_of(p->next->text, "0123456789"))
         parse_unexpected(p, "a whole number");
     return p->next++->text;
+}
+
+const char *parse_interval_unit(struct parser *p)
+{
+    const struct token *token = p->next;
+    if (sql_words_find(sql_interval_units, p->dialect, token->key) == NULL) {
+        /* The engine would take the word for an alias, and the number for seconds. */
+        if (sql_words_find(sql_date_parts, ON_POSTGRESQL, token->key) != NULL)
+            parse_refuse(p, token->at,
+                         "%s is not a unit of INTERVAL. Use YEAR, MONTH, DAY, HOUR, MINUTE or "
+                         "SECOND%s.",
+                         token->key,
+                         parse_on(p, ON_POSTGRESQL) ? ", or write INTERVAL '2 weeks'" : "");
+        return NULL;
+    }
+    p->next++;
+    if (!parse_takes(p, "TO"))
+        return token->key;
+    return parse_printf(p, "%s TO %s", token->key, parse_listed(p, sql_interval_units, "unit"));
 }
 
 static const char *parse_type_name(struct parser *p)
@@ -75,9 +92,11 @@ const char *parse_type(struct parser *p)
 {
     static const char *const zones[] = { "WITH TIME ZONE", "WITHOUT TIME ZONE", NULL };
     const char *type = parse_type_size(p, parse_type_name(p));
-    const char *zone = parse_on(p, ON_STANDARD) ? parse_takes_any(p, zones) : NULL;
-    if (zone != NULL)
-        type = parse_printf(p, "%s %s", type, zone);
+    const char *suffix = parse_on(p, ON_STANDARD) ? parse_takes_any(p, zones) : NULL;
+    if (suffix == NULL && strcmp(type, "INTERVAL") == 0)
+        suffix = parse_interval_unit(p);
+    if (suffix != NULL)
+        type = parse_printf(p, "%s %s", type, suffix);
     if (parse_takes_on(p, ON_MYSQLS, "CHARACTER SET") || parse_takes_on(p, ON_MYSQLS, "CHARSET"))
         type = parse_printf(p, "%s CHARACTER SET %s", type,
                             parse_listed(p, sql_character_sets, "character set"));
@@ -103,7 +122,8 @@ const char *parse_collation(struct parser *p)
     if (parse_on(p, ON_SQLITE))
         return parse_listed(p, sqlite, "collation");
     struct sql_name name = parse_any_name(p);
-    /* SQL Server takes no quotes here. Its collations all hold an underscore, so are no keywords. */
+    /* SQL Server takes no quotes here. Its collations all hold an underscore, so are no keywords.
+     */
     bool valid = parse_on(p, ON_SQLSERVER) ? !name.quoted && strchr(name.text, '_') != NULL &&
                                                  is_made_of(name.text, NAME_CHARACTERS)
                                            : is_made_of(name.text, NAME_CHARACTERS ".-");

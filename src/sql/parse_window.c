@@ -18,9 +18,8 @@ void parse_order(struct parser *p, struct sql_order *order)
 
 static void parse_bound(struct parser *p, struct sql_bound *bound)
 {
-    static const char *const fixed[] = {
-        "UNBOUNDED PRECEDING", "UNBOUNDED FOLLOWING", "CURRENT ROW", NULL
-    };
+    static const char *const fixed[] = { "UNBOUNDED PRECEDING", "UNBOUNDED FOLLOWING",
+                                         "CURRENT ROW", NULL };
     static const char *const directions[] = { "PRECEDING", "FOLLOWING", NULL };
     if ((bound->words = parse_takes_any(p, fixed)) != NULL)
         return;
@@ -32,9 +31,8 @@ static void parse_bound(struct parser *p, struct sql_bound *bound)
 static void parse_frame(struct parser *p, struct sql_window *window)
 {
     static const char *const units[] = { "ROWS", "RANGE", "GROUPS", NULL };
-    static const char *const exclusions[] = {
-        "EXCLUDE CURRENT ROW", "EXCLUDE GROUP", "EXCLUDE TIES", "EXCLUDE NO OTHERS", NULL
-    };
+    static const char *const exclusions[] = { "EXCLUDE CURRENT ROW", "EXCLUDE GROUP",
+                                              "EXCLUDE TIES", "EXCLUDE NO OTHERS", NULL };
     if ((window->frame_words = parse_takes_any(p, units)) == NULL)
         return;
     bool between = parse_takes(p, "BETWEEN");

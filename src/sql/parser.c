@@ -68,6 +68,7 @@ static void check_height(struct parser *p, const struct sql_query *query)
 static struct sql_query *parse_statement(struct parser *p)
 {
     p->next = lex_all(p);
+    parse_takes_on(p, ON_SQLSERVER, ";"); /* it is usual there before WITH */
     struct sql_query *query = parse_query(p);
     if (parse_takes_on(p, ON_SQLSERVER, "OPTION ( MAXRECURSION")) {
         query->option_words = parse_printf(p, "OPTION (MAXRECURSION %s)", parse_digits(p));

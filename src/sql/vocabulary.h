@@ -32,7 +32,7 @@ extern const struct sql_words sql_session_words[];  /* read a fact of the sessio
 extern const struct sql_words sql_clock_words[];    /* read the clock, with no parentheses */
 extern const struct sql_words sql_types[];
 extern const struct sql_words sql_character_sets[];
-extern const struct sql_words sql_date_parts[];     /* of EXTRACT, DATEADD and their kin */
+extern const struct sql_words sql_date_parts[]; /* of EXTRACT, DATEADD and their kin */
 extern const struct sql_words sql_interval_units[];
 extern const struct sql_words sql_functions[];
 
