@@ -5,10 +5,12 @@ libtablechat_a_SOURCES += \
 	src/data/cipher.c src/data/cipher.h \
 	src/data/csv.c src/data/csv.h \
 	src/data/data.c src/data/data.h \
+	src/data/lexicon.c src/data/lexicon.h \
 	src/data/preview.c \
 	src/data/query.c src/data/query.h \
 	src/data/glossary.c src/data/glossary.h \
-	src/data/review.h \
+	src/data/nearest.c src/data/nearest.h \
+	src/data/review.c src/data/review.h \
 	src/data/read.c src/data/read.h \
 	src/data/report.c src/data/report.h \
 	src/data/scope.c src/data/scope.h \
