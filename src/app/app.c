@@ -1,5 +1,6 @@
 #include "app/app.h"
 
+#include "app/semantic_check.h"
 #include "base/file.h"
 #include "base/zone.h"
 #include "chat/prompt.h"
@@ -45,7 +46,9 @@ static void open_files(const struct config *config, unsigned flags, struct probl
 
 static void check_api_key(const struct config *config, unsigned flags, struct problems *problems)
 {
-    if (config->model.api_key_missing && (flags & APP_IGNORES_MODEL) == 0)
+    if ((flags & APP_IGNORES_MODEL) != 0)
+        return;
+    if (config->model.api_key_missing)
         ((flags & APP_NEEDS_MODEL) != 0 ? problems_add : problems_warn)(
             problems,
             "model: api-key: there is no API key; set ANTHROPIC_API_KEY in the environment, or "
@@ -143,6 +146,8 @@ const struct app *app_load(struct arena *arena, struct job *job, const char *con
     app->chat.llm = llm_open(arena, &config->model, problems);
     app->chat.data = data_open(arena, job, config, cached, problems);
     app->chat.connectors = connectors_load(arena, config, problems);
+    if (app->chat.data != NULL)
+        semantic_check(config, app->chat.data, problems);
     /* Plain CGI loads for every request, and a turn builds its own prompt before it accepts. So
      * there it is built here only for the sake of plug-ins, whose tools can be at fault. */
     if (app->chat.data != NULL && app->chat.connectors != NULL &&

@@ -1,5 +1,6 @@
 #include "chat/turn.h"
 
+#include "chat/settle.h"
 #include "chat/tool_call.h"
 #include "chat/turn_state.h"
 #include "data/value_json.h"
@@ -82,11 +83,13 @@ static void emit_delta(void *turn, const char *text)
 static bool ask_model(struct turn *turn, struct llm_reply **reply_out, struct error *err)
 {
     const struct chat_request *request = turn->request;
+    turn->settled.result = artifacts_find(&turn->artifacts, "result", NULL);
     const struct llm_request asking = { .system = turn->prompt.system,
                                         .tools = turn->prompt.definitions,
                                         .tool_count = turn->prompt.toolset.count,
                                         .messages = turn->history.messages,
                                         .message_count = turn->history.count,
+                                        .question = &turn->settled,
                                         .on_text = emit_delta,
                                         .context = turn };
     struct llm_reply *reply = arena_alloc(request->arena, sizeof *reply);
@@ -257,7 +260,7 @@ bool turn_run(const struct chat_request *request, const char *conversation_id, c
 
     struct llm_reply *reply = NULL;
     struct json_object *done = NULL;
-    bool answered = run_tool_loop(&turn, &reply, err) && store_answer(&turn, reply, &done, err);
+    bool answered = settle_question(&turn, err) && run_tool_loop(&turn, &reply, err) && store_answer(&turn, reply, &done, err);
     /* A client may ask again the moment that it sees the last event. */
     guard_release(&turn.guard);
     turn_emit(&turn, answered ? "done" : "error", answered ? done : error_to_json(&turn, err));

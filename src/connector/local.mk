@@ -1,8 +1,11 @@
 libtablechat_a_SOURCES += \
 	src/connector/ask_user.c \
+	src/connector/atlas.c src/connector/atlas.h \
+	src/connector/atlas_search.c src/connector/atlas_search.h \
 	src/connector/chart.c \
 	src/connector/connector.h \
 	src/connector/connectors.c src/connector/connectors.h \
+	src/connector/describe.c \
 	src/connector/explore.c \
 	src/connector/gaps.c src/connector/gaps.h \
 	src/connector/host.c src/connector/host.h \
