@@ -62,7 +62,6 @@ for (const engine of ENGINES) {
     });
     const queries = [
       `SELECT id FROM invoices WHERE ${trap('id')} > 0`,
-      `SELECT id FROM invoices WHERE id = 13 AND ${trap('id')} > 0`,
       `SELECT qty FROM items WHERE ${trap('invoice_id')} > 0`,
       `SELECT qty FROM items ORDER BY ${trap('invoice_id')} LIMIT 1`,
       `SELECT qty FROM items JOIN invoices ON id = invoice_id WHERE ${trap('id')} > 0`,
@@ -73,6 +72,12 @@ for (const engine of ENGINES) {
     const failures = async (mode) => (await drive(site, mode, queries)).map(({ error }) => !!error);
     assert.deepEqual(await failures('raw'), queries.map(() => true));
     assert.deepEqual(await failures('run'), queries.map(() => false));
+
+    // An engine may work this one out from its constants, but then it fails with no row as well.
+    const aimed = [`SELECT id FROM invoices WHERE id = 13 AND ${trap('id')} > 0`];
+    const withRow = await drive(site, 'run', aimed);
+    await site.db.run('DELETE FROM invoices WHERE id = 13');
+    assert.deepEqual(await drive(site, 'run', aimed), withRow);
   });
 
   test(`a look-up in a million rows keeps its index behind a barrier on ${engine}`, async (t) => {

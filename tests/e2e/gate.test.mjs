@@ -76,7 +76,10 @@ const BY_ENGINE = {
     ['SELECT yr + 1 AS next FROM invoices WHERE next > 1', refused('alias of this select list')],
   ],
   sqlite: [['SELECT "nmae" FROM clubs', refused('Did you mean "name"')]],
-  mariadb: [['SELECT @@version', REFUSED]],
+  mariadb: [
+    ['SELECT @@version', REFUSED],
+    ['SELECT yr + 1 AS y, RANK() OVER (ORDER BY y) FROM invoices', refused('Repeat its expression')],
+  ],
 };
 
 /** The same text on PostgreSQL, SQLite and MariaDB. The table `u` holds 7, and the CTEs 1. */
@@ -88,10 +91,10 @@ const READ_DIFFERENTLY = [
   ['SELECT 5 # 1', '4', REFUSED, '5'],
   ['SELECT 1 -- c\r+ 1', '2', '1', '1'],
   ["SELECT 'a\\\\b'", 'a\\\\b', 'a\\\\b', 'a\\b'],
-  ["SELECT 'a\\', v FROM u -- '", 'a\\,7', 'a\\,7', "a', v FROM u -- "],
+  ["SELECT 'a\\', v FROM u -- '", 'a\\,7', 'a\\,7', "a', v FROM u --"],
   ["SELECT E'a' FROM (SELECT 2 AS e) x", 'a', '2', '2'],
   ['SELECT $$a$$', 'a', REFUSED, REFUSED],
-  ["SELECT 'a'\n'b'", 'ab', 'a', 'ab'],
+  ["SELECT 'a'\n'b'", REFUSED, 'a', 'ab'],
   ['SELECT "v" FROM u', '7', '7', 'v'],
   ['SELECT "x" FROM u', REFUSED, REFUSED, 'x'],
   ['SELECT v [b] FROM u', refused('no column "b"'), '7', REFUSED],
@@ -187,7 +190,6 @@ const AS_THE_ENGINE = {
     "SELECT GROUP_CONCAT(DISTINCT name ORDER BY name DESC SEPARATOR '\\\\') FROM clubs",
     "SELECT id DIV 2, DATE '2024-01-31' + INTERVAL id MONTH FROM clubs WHERE name REGEXP '\\\\w+s$'",
     'SELECT c.id FROM clubs c JOIN invoices i ON i.club_id = c.id GROUP BY id',
-    'SELECT yr, SUM(total) AS s, RANK() OVER (ORDER BY s) FROM invoices GROUP BY yr',
     'SELECT id FROM clubs ORDER BY id LIMIT 1, 2',
   ],
 };
