@@ -5,6 +5,7 @@ include tests/unit/db.mk
 include tests/unit/schema.mk
 include tests/unit/data.mk
 include tests/unit/llm.mk
+include tests/unit/chat.mk
 endif
 
 # `make check ONLY='word ...'` runs only the test files whose path holds one of the words.
