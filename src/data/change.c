@@ -86,7 +86,8 @@ static bool has_defaulted_part(const struct change *change, const struct referen
     for (size_t i = 0; change->write->op == WRITE_INSERT && i < reference->key.count; i++) {
         const struct db_column *column =
             &change->write->table->db->columns[reference->key.columns[i]];
-        if (position(change, column) == change->count && (column->has_default || column->generated))
+        if (position(change, column) == change->count &&
+            (column->has_default || column->identity || column->generated))
             return true;
     }
     return false;

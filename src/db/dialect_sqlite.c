@@ -254,11 +254,14 @@ static bool read_catalog(struct db_connection *connection, struct job *job, stru
     static const struct db_catalog_queries queries = {
         .default_schema = "SELECT 'main'",
         .tables = "SELECT 'main', name, type = 'view', 1 FROM " TABLES,
-        /* A primary key that has no index is the rowid. */
+        /* A primary key that has no index is the rowid. One that is also a foreign key is meant to
+         * be given: the next free number would pick a parent by chance. */
         .columns = "SELECT 'main', t.name, c.cid, c.name, c.type, NOT c.\"notnull\" AND c.pk = 0,"
                    " upper(c.dflt_value) <> 'NULL',"
                    " CASE WHEN c.pk = 1 THEN upper(c.type) = 'INTEGER' AND NOT EXISTS"
-                   "  (SELECT 1 FROM pragma_index_list(t.name) WHERE origin = 'pk') END,"
+                   "  (SELECT 1 FROM pragma_index_list(t.name) WHERE origin = 'pk') AND NOT EXISTS"
+                   "  (SELECT 1 FROM pragma_foreign_key_list(t.name) k"
+                   "   WHERE k.\"from\" = c.name) END,"
                    " c.hidden > 1, NULL, NULL, NULL, NULL"
                    " FROM " TABLES " CROSS JOIN pragma_table_xinfo(t.name) c WHERE c.hidden <> 1",
         .keys = "SELECT 'main', t.name, 'p', '', c.pk, c.name"

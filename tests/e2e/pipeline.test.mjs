@@ -2,7 +2,7 @@
 import assert from 'node:assert/strict';
 import { describe, test } from 'node:test';
 
-import { ENGINES, createDatabase } from '../support/databases.mjs';
+import { ENGINES, SERVER_ENGINES, createDatabase } from '../support/databases.mjs';
 import { RECORDED, TRAIL_TABLES, WRITABLE, park, refusal, startOrders, toolsOf, write } from '../support/orders.mjs';
 import { assertRefused, startSite } from '../support/responder.mjs';
 
@@ -275,3 +275,32 @@ for (const engine of ENGINES) {
     });
   });
 }
+
+/** Person 1 is Zenith's and person 2 is Acme's. A profile takes its scope from its key. */
+async function startProfiles(t, engine) {
+  const db = await createDatabase(engine);
+  await db.run(`CREATE TABLE people (id INTEGER PRIMARY KEY, tenant VARCHAR(20));
+    CREATE TABLE profiles (person_id ${db.types.key}, bio VARCHAR(20),
+      FOREIGN KEY (person_id) REFERENCES people (id));
+    INSERT INTO people VALUES (1, 'zenith'), (2, 'acme')`);
+  const profiles = { ...WRITABLE, 'tenant-via': 'person_id' };
+  return startSite(t, { db, tables: { people: { 'tenant-filter': 'tenant' }, profiles } });
+}
+
+for (const engine of SERVER_ENGINES) {
+  test(`${engine}: a key that the database numbers cannot point into another tenant`, async (t) => {
+    const site = await startProfiles(t, engine);
+    const stream = await park(site, site.as('ann'), 'plan_insert_profiles', [{ bio: 'Hi.' }]);
+    assert.match((await stream.settle({ approve: true })).text, /nothing was written.*one that you can see/);
+    assert.equal(await site.db.count('profiles'), 0);
+  });
+}
+
+test('sqlite: an INTEGER PRIMARY KEY that is a foreign key is given, not numbered', async (t) => {
+  const site = await startProfiles(t, 'sqlite');
+  const ann = site.as('ann');
+  assert.match(await refusal(site, ann, 'plan_insert_profiles', [{ bio: 'Hi.' }]), /person_id is required/);
+  assert.match(await refusal(site, ann, 'plan_insert_profiles', [{ person_id: 1 }]), /does not exist/);
+  await write(site, ann, 'plan_insert_profiles', [{ person_id: 2 }]);
+  assert.deepEqual(await site.db.column('SELECT person_id FROM profiles'), ['2']);
+});
