@@ -35,9 +35,12 @@ static bool execute_change(const struct batch *batch, const struct change *chang
     struct db_sql *sql = db_sql_new(batch->arena, batch->source->dialect);
     if (sql == NULL)
         return fail_memory(batch->err);
-    bool removes = change->write->op == WRITE_DELETE && change->count == 0;
-    db_sql_add(sql, removes ? "DELETE FROM " : "UPDATE ");
-    db_sql_table(sql, table, NULL);
+    if (change->write->op == WRITE_DELETE && change->count == 0) {
+        db_sql_add(sql, "DELETE FROM ");
+        db_sql_table(sql, table, NULL);
+    } else {
+        db_sql_update(sql, table);
+    }
     for (size_t i = 0; i < change->count; i++) {
         const struct db_assignment *assignment = &change->assignments[i];
         db_sql_add(sql, i == 0 ? " SET " : ", ");

@@ -54,7 +54,8 @@ struct db_table {
     const char *schema; /* "main" on SQLite, the database on MySQL, "" if there is none */
     const char *name;
     bool is_view;
-    bool can_roll_back; /* false for MyISAM and its kind */
+    bool can_roll_back;        /* false for MyISAM and its kind */
+    bool replaces_on_conflict; /* a plain write would delete the row that has its unique value */
     const struct db_column *columns;
     size_t column_count;
     struct db_key primary_key;        /* with a count of 0 if there is none */

@@ -14,7 +14,7 @@
 
 #define LARGEST_FILE (64 * MIB)
 
-static const char FORMAT[] = "tablechat catalog 1\n";
+static const char FORMAT[] = "tablechat catalog 2\n";
 
 enum {
     DIGEST_START = sizeof FORMAT - 1,
@@ -71,6 +71,7 @@ static void put_table(struct buf *out, const struct db_table *table)
     put_text(out, table->name);
     put_number(out, table->is_view);
     put_number(out, table->can_roll_back);
+    put_number(out, table->replaces_on_conflict);
     put_number(out, table->column_count);
     for (size_t i = 0; i < table->column_count; i++)
         put_column(out, &table->columns[i]);
@@ -211,6 +212,7 @@ static void get_table(struct reader *in, struct db_table *table)
     table->name = get_text(in);
     table->is_view = get_number(in, 1);
     table->can_roll_back = get_number(in, 1);
+    table->replaces_on_conflict = get_number(in, 1);
     struct db_column *columns = get_array(in, sizeof *columns, &table->column_count);
     for (size_t i = 0; i < table->column_count; i++)
         get_column(in, &columns[i]);

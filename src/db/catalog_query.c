@@ -74,8 +74,8 @@ static void read_table(const struct db_catalog_queries *queries, const struct db
                        struct db_draft *draft)
 {
     (void)queries;
-    db_draft_add_table(
-        draft, (struct db_draft_table){ table_name(row), is_set(&row[2]), is_set(&row[3]) });
+    db_draft_add_table(draft, (struct db_draft_table){ table_name(row), is_set(&row[2]),
+                                                       is_set(&row[3]), is_set(&row[4]) });
 }
 
 static void read_column(const struct db_catalog_queries *queries, const struct db_value *row,

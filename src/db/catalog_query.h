@@ -16,7 +16,7 @@ struct db_type_facts {
 /* Each query gives the columns listed. A flag is 1 when it is set. */
 struct db_catalog_queries {
     const char *default_schema;
-    /* schema, table, is a view, can roll back */
+    /* schema, table, is a view, can roll back, replaces on conflict */
     const char *tables;
     /* schema, table, position, name, type name, nullable, has a default, identity, generated, and
      * the four db_type_facts */

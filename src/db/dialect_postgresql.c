@@ -125,7 +125,7 @@ static bool read_catalog(struct db_connection *connection, struct job *job, stru
 {
     static const struct db_catalog_queries queries = {
         .default_schema = "SELECT current_schema()",
-        .tables = "SELECT nspname, relname, relkind IN ('v', 'm'), relkind <> 'f' FROM " TABLES,
+        .tables = "SELECT nspname, relname, relkind IN ('v', 'm'), relkind <> 'f', 0 FROM " TABLES,
         .columns =
             "WITH RECURSIVE domains (oid, base, typmod, required, has_default) AS ("
             " SELECT oid, typbasetype, typtypmod, typnotnull, typdefault IS NOT NULL"

@@ -244,7 +244,7 @@ static void describe(struct db_column *column, const struct db_type_facts *unuse
 
 /* The LIMIT keeps the test for readability ahead of the pragmas that are joined to this. */
 #define TABLES                                                                                     \
-    "(SELECT name, type FROM sqlite_master WHERE type IN ('table', 'view')"                        \
+    "(SELECT name, type, sql FROM sqlite_master WHERE type IN ('table', 'view')"                   \
     " AND name NOT LIKE 'sqlite!_%' ESCAPE '!'"                                                    \
     " AND (rootpage > 0 OR tablechat_is_readable(name)) LIMIT -1) t"
 
@@ -253,7 +253,9 @@ static bool read_catalog(struct db_connection *connection, struct job *job, stru
 {
     static const struct db_catalog_queries queries = {
         .default_schema = "SELECT 'main'",
-        .tables = "SELECT 'main', name, type = 'view', 1 FROM " TABLES,
+        /* No pragma tells of a conflict clause, and comments may stand between its words. */
+        .tables = "SELECT 'main', name, type = 'view', 1, sql LIKE '%CONFLICT%REPLACE%'"
+                  " FROM " TABLES,
         /* A primary key that has no index is the rowid. One that is also a foreign key is meant to
          * be given: the next free number would pick a parent by chance. */
         .columns = "SELECT 'main', t.name, c.cid, c.name, c.type, NOT c.\"notnull\" AND c.pk = 0,"

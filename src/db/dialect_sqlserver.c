@@ -165,7 +165,7 @@ static bool read_catalog(struct db_connection *connection, struct job *job, stru
 {
     static const struct db_catalog_queries queries = {
         .default_schema = "SELECT SCHEMA_NAME()",
-        .tables = "SELECT SCHEMA_NAME(t.schema_id), t.name, IIF(t.type = 'V', 1, 0), 1"
+        .tables = "SELECT SCHEMA_NAME(t.schema_id), t.name, IIF(t.type = 'V', 1, 0), 1, 0"
                   " FROM sys.objects t" USER_TABLES,
         .columns =
             "SELECT SCHEMA_NAME(t.schema_id), t.name, c.column_id, c.name,"

@@ -106,6 +106,7 @@ static void add_table(struct builder *builder, const struct db_draft_table *tabl
         .name = copy(builder, table->name.name),
         .is_view = table->is_view,
         .can_roll_back = table->can_roll_back,
+        .replaces_on_conflict = table->replaces_on_conflict,
         .columns = columns,
         .column_count = count,
     };

@@ -11,7 +11,7 @@ struct db_table_name {
 
 struct db_draft_table {
     struct db_table_name name;
-    bool is_view, can_roll_back;
+    bool is_view, can_roll_back, replaces_on_conflict;
 };
 
 struct db_draft_column {

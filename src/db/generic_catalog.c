@@ -113,7 +113,8 @@ static bool read_tables(struct reading *reading)
         bool is_view = strstr(kind, "VIEW") != NULL;
         if (is_in_catalog(reading, row) && (is_view || strstr(kind, "TABLE") != NULL) &&
             !text_starts_with(kind, "SYSTEM") && !text_starts_with(name.name, "sqlite_"))
-            db_draft_add_table(reading->draft, (struct db_draft_table){ name, is_view, false });
+            db_draft_add_table(reading->draft,
+                               (struct db_draft_table){ .name = name, .is_view = is_view });
     }
     return true;
 }

@@ -185,7 +185,7 @@ bool db_mysql_read_catalog(struct db_connection *connection, struct job *job,
     const struct db_catalog_queries queries = {
         .default_schema = "SELECT DATABASE()",
         .tables = "SELECT t.TABLE_SCHEMA, t.TABLE_NAME, t.TABLE_TYPE = 'VIEW',"
-                  " COALESCE(e.TRANSACTIONS, 'YES') = 'YES' FROM information_schema.TABLES t"
+                  " COALESCE(e.TRANSACTIONS, 'YES') = 'YES', 0 FROM information_schema.TABLES t"
                   " LEFT JOIN information_schema.ENGINES e ON e.ENGINE = t.ENGINE"
                   " WHERE t.TABLE_SCHEMA = DATABASE() AND t.TABLE_TYPE <> 'SEQUENCE'",
         .columns = arena_printf(

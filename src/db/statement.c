@@ -176,9 +176,22 @@ void db_sql_end_select(struct db_sql *sql, size_t limit, size_t offset, size_t b
         dialect->lock(sql);
 }
 
+/* The row that SQLite would replace may be anyone's. The clause also overrides those in triggers,
+ * so no other table gets it. */
+static const char *conflict_clause(const struct db_table *table)
+{
+    return table->replaces_on_conflict ? "OR ABORT " : "";
+}
+
+void db_sql_update(struct db_sql *sql, const struct db_table *table)
+{
+    buf_printf(&sql->text, "UPDATE %s", conflict_clause(table));
+    db_sql_table(sql, table, NULL);
+}
+
 void db_sql_insert_into(struct db_sql *sql, const struct db_insertion *insertion)
 {
-    db_sql_add(sql, "INSERT INTO ");
+    buf_printf(&sql->text, "INSERT %sINTO ", conflict_clause(insertion->table));
     db_sql_table(sql, insertion->table, NULL);
     for (size_t i = 0; i < insertion->count; i++) {
         db_sql_add(sql, i == 0 ? " (" : ", ");

@@ -22,6 +22,9 @@ void db_sql_add(struct db_sql *sql, const char *text);
 void db_sql_column(struct db_sql *sql, const char *alias, const struct db_column *column);
 void db_sql_table(struct db_sql *sql, const struct db_table *table, const char *alias);
 
+/* "UPDATE t", in a form that fails on a duplicate and so changes no other row. */
+void db_sql_update(struct db_sql *sql, const struct db_table *table);
+
 /* A parameter that suits `column`; the value may be NULL. */
 void db_sql_value(struct db_sql *sql, const struct db_column *column, const struct db_value *value);
 

@@ -304,3 +304,27 @@ test('sqlite: an INTEGER PRIMARY KEY that is a foreign key is given, not numbere
   await write(site, ann, 'plan_insert_profiles', [{ person_id: 2 }]);
   assert.deepEqual(await site.db.column('SELECT person_id FROM profiles'), ['2']);
 });
+
+test('sqlite: ON CONFLICT REPLACE deletes no row, and other tables keep their triggers', async (t) => {
+  const db = await createDatabase('sqlite');
+  await db.run(`CREATE TABLE tags (id INTEGER PRIMARY KEY, tenant TEXT, code TEXT unique on conflict replace);
+    INSERT INTO tags VALUES (1, 'zenith', 'theirs'), (2, 'acme', 'ours');
+    CREATE TABLE visits (id INTEGER PRIMARY KEY, tenant TEXT);
+    CREATE TABLE latest (tenant TEXT PRIMARY KEY, visit INTEGER);
+    CREATE TRIGGER keep_latest AFTER INSERT ON visits
+      BEGIN INSERT OR REPLACE INTO latest VALUES (NEW.tenant, NEW.id); END`);
+  const scoped = { ...WRITABLE, 'tenant-filter': 'tenant' };
+  const tables = { tags: scoped, visits: { ...scoped, 'chat-plan-operations': ['insert'] } };
+  // Under CGI the catalog comes from its cache.
+  const site = await startSite(t, { db, tables, mode: 'cgi' });
+  const ann = site.as('ann');
+  for (const [op, row] of [['insert', { code: 'theirs' }], ['update', { id: 2, code: 'theirs' }]]) {
+    const stream = await park(site, ann, `plan_${op}_tags`, [row]);
+    assert.match((await stream.settle({ approve: true })).text, /nothing was written.*duplicate/);
+  }
+  await write(site, ann, 'plan_insert_tags', [{ code: 'new' }]);
+  await write(site, ann, 'plan_update_tags', [{ id: 2, code: 'changed' }]);
+  assert.deepEqual(await db.column('SELECT code FROM tags ORDER BY id'), ['theirs', 'changed', 'new']);
+  await write(site, ann, 'plan_insert_visits', [{}, {}]);
+  assert.deepEqual(await db.column('SELECT visit FROM latest'), ['2']);
+});
