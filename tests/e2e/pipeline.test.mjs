@@ -2,7 +2,7 @@
 import assert from 'node:assert/strict';
 import { describe, test } from 'node:test';
 
-import { ENGINES, createDatabase } from '../support/databases.mjs';
+import { ENGINES, SERVER_ENGINES, createDatabase } from '../support/databases.mjs';
 import { RECORDED, TRAIL_TABLES, WRITABLE, park, refusal, startOrders, toolsOf, write } from '../support/orders.mjs';
 import { assertRefused, startSite } from '../support/responder.mjs';
 
@@ -275,3 +275,56 @@ for (const engine of ENGINES) {
     });
   });
 }
+
+/** Person 1 is Zenith's and person 2 is Acme's. A profile takes its scope from its key. */
+async function startProfiles(t, engine) {
+  const db = await createDatabase(engine);
+  await db.run(`CREATE TABLE people (id INTEGER PRIMARY KEY, tenant VARCHAR(20));
+    CREATE TABLE profiles (person_id ${db.types.key}, bio VARCHAR(20),
+      FOREIGN KEY (person_id) REFERENCES people (id));
+    INSERT INTO people VALUES (1, 'zenith'), (2, 'acme')`);
+  const profiles = { ...WRITABLE, 'tenant-via': 'person_id' };
+  return startSite(t, { db, tables: { people: { 'tenant-filter': 'tenant' }, profiles } });
+}
+
+for (const engine of SERVER_ENGINES) {
+  test(`${engine}: a key that the database numbers cannot point into another tenant`, async (t) => {
+    const site = await startProfiles(t, engine);
+    const stream = await park(site, site.as('ann'), 'plan_insert_profiles', [{ bio: 'Hi.' }]);
+    assert.match((await stream.settle({ approve: true })).text, /nothing was written.*one that you can see/);
+    assert.equal(await site.db.count('profiles'), 0);
+  });
+}
+
+test('sqlite: an INTEGER PRIMARY KEY that is a foreign key is given, not numbered', async (t) => {
+  const site = await startProfiles(t, 'sqlite');
+  const ann = site.as('ann');
+  assert.match(await refusal(site, ann, 'plan_insert_profiles', [{ bio: 'Hi.' }]), /person_id is required/);
+  assert.match(await refusal(site, ann, 'plan_insert_profiles', [{ person_id: 1 }]), /does not exist/);
+  await write(site, ann, 'plan_insert_profiles', [{ person_id: 2 }]);
+  assert.deepEqual(await site.db.column('SELECT person_id FROM profiles'), ['2']);
+});
+
+test('sqlite: ON CONFLICT REPLACE deletes no row, and other tables keep their triggers', async (t) => {
+  const db = await createDatabase('sqlite');
+  await db.run(`CREATE TABLE tags (id INTEGER PRIMARY KEY, tenant TEXT, code TEXT unique on conflict replace);
+    INSERT INTO tags VALUES (1, 'zenith', 'theirs'), (2, 'acme', 'ours');
+    CREATE TABLE visits (id INTEGER PRIMARY KEY, tenant TEXT);
+    CREATE TABLE latest (tenant TEXT PRIMARY KEY, visit INTEGER);
+    CREATE TRIGGER keep_latest AFTER INSERT ON visits
+      BEGIN INSERT OR REPLACE INTO latest VALUES (NEW.tenant, NEW.id); END`);
+  const scoped = { ...WRITABLE, 'tenant-filter': 'tenant' };
+  const tables = { tags: scoped, visits: { ...scoped, 'chat-plan-operations': ['insert'] } };
+  // Under CGI the catalog comes from its cache.
+  const site = await startSite(t, { db, tables, mode: 'cgi' });
+  const ann = site.as('ann');
+  for (const [op, row] of [['insert', { code: 'theirs' }], ['update', { id: 2, code: 'theirs' }]]) {
+    const stream = await park(site, ann, `plan_${op}_tags`, [row]);
+    assert.match((await stream.settle({ approve: true })).text, /nothing was written.*duplicate/);
+  }
+  await write(site, ann, 'plan_insert_tags', [{ code: 'new' }]);
+  await write(site, ann, 'plan_update_tags', [{ id: 2, code: 'changed' }]);
+  assert.deepEqual(await db.column('SELECT code FROM tags ORDER BY id'), ['theirs', 'changed', 'new']);
+  await write(site, ann, 'plan_insert_visits', [{}, {}]);
+  assert.deepEqual(await db.column('SELECT visit FROM latest'), ['2']);
+});
