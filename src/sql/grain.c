@@ -81,10 +81,10 @@ static bool is_given(const struct grain *grain, const struct sql_expr *expr)
 
 /* How the sources are joined */
 
-/* Whether a join lets many rows of `own` match one of `other`. Of a composite key, the last column
- * that is not the tenant's does the pointing. */
-static bool is_many_side(const struct table *table, struct db_key key, struct sql_origin own,
-                         bool *points_out)
+/* Whether `own` is in one side of a join. Of a composite key, the last column that is not the
+ * tenant's does the pointing. */
+static bool is_in_side(const struct table *table, struct db_key key, struct sql_origin own,
+                       bool *points_out)
 {
     bool found = false;
     for (size_t i = 0; table == own.source->table && i < key.count; i++) {
@@ -116,8 +116,8 @@ static void note_match(struct grain *grain, const struct sql_expr *expr,
         bool from_many = join->cardinality == MANY_TO_ONE || join->cardinality == MANY_TO_MANY;
         bool to_many = join->cardinality == ONE_TO_MANY || join->cardinality == MANY_TO_MANY;
         bool points = false;
-        if ((from_many && is_many_side(join->from, join->from_key, own, &points)) ||
-            (to_many && is_many_side(join->to, join->to_key, own, &points))) {
+        if ((from_many && is_in_side(join->from, join->from_key, own, &points)) ||
+            (to_many && is_in_side(join->to, join->to_key, own, &points))) {
             column->points |= points;
             return;
         }
@@ -265,7 +265,7 @@ static bool is_single_table(const struct grain *grain, const struct grain_member
     return single || (!keyed && may_be_single(member));
 }
 
-/* Whether a derived table is */
+/* Whether a derived table is down to one row */
 
 static bool has_window(const struct sql_query *select)
 {
@@ -305,8 +305,14 @@ static bool is_single_query(const struct grain *grain, const struct grain_member
 {
     const struct sql_query *query = sql_source_query(member->source);
     struct grain inner;
-    if (!can_be_judged(query) || !grain_open_inner(grain->work, member, &inner) ||
-        grain_settle(&inner) == NULL)
+    if (grain->work->depth == GATE_MAX_DEPTH)
+        spend(grain->work, MAX_STEPS);
+    if (!can_be_judged(query) || !grain_open_inner(grain->work, member, &inner))
+        return true;
+    grain->work->depth++;
+    bool one_row = grain_settle(&inner) == NULL;
+    grain->work->depth--;
+    if (one_row)
         return true;
     bool one_group = query->group.count > 0;
     for (size_t i = 0; i < query->group.count && one_group; i++)

@@ -10,7 +10,7 @@
 struct grain_work {
     struct sql_shapes shapes; /* with the arena, and with `failed` if memory ran out */
     const struct semantics *semantics;
-    size_t steps;
+    size_t steps, depth;
 };
 
 struct grain_column {

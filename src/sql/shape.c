@@ -8,7 +8,11 @@
 #include <stdlib.h>
 #include <string.h>
 
-enum { FIRST_CAPACITY = 512, MAX_DEPTH = 3 * GATE_MAX_DEPTH };
+enum {
+    FIRST_CAPACITY = 512,
+    MAX_DEPTH = 3 * GATE_MAX_DEPTH,
+    MAX_REGROUPED = 16, /* each link of a chain gathers this many again */
+};
 
 /* What a sequence spells, beyond the kinds of expression. */
 enum { TAG_TEXT = 100, TAG_WINDOW = 200, TAG_SOURCE = 300, TAG_QUERY = 400 };
@@ -141,14 +145,15 @@ struct ids {
 };
 
 /* Regrouping a sum of floats can change its last digit, so only a formula's is flattened. */
-static void gather_operands(struct speller *s, const struct sql_expr *expr, struct ids *ids)
+static void gather_operands(struct speller *s, const struct sql_expr *expr, size_t depth,
+                            struct ids *ids)
 {
     bool regroups =
         sql_is_any_infix(expr, s->likeness == LIKENESS_EXACT ? "AND,OR," : "AND,OR,+,*,");
     for (size_t i = 0; i < expr->args.count && !s->shapes->failed; i++) {
         const struct sql_expr *operand = expr->args.items[i];
-        if (regroups && sql_is_infix(operand, expr->words)) {
-            gather_operands(s, operand, ids);
+        if (regroups && depth < MAX_REGROUPED && sql_is_infix(operand, expr->words)) {
+            gather_operands(s, operand, depth + 1, ids);
             continue;
         }
         ids->items = arena_extend(s->shapes->arena, ids->items, ids->count, sizeof *ids->items);
@@ -169,7 +174,7 @@ static int compare_ids(const void *a, const void *b)
 static void add_in_any_order(struct speller *s, const struct sql_expr *expr)
 {
     struct ids ids = { 0 };
-    gather_operands(s, expr, &ids);
+    gather_operands(s, expr, 0, &ids);
     if (s->shapes->failed || ids.items == NULL)
         return;
     qsort(ids.items, ids.count, sizeof *ids.items, compare_ids);
