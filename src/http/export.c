@@ -44,26 +44,20 @@ static bool run_watched(struct request *request, const struct query *query, stru
     return ran;
 }
 
-static bool send_csv(struct request *request, struct json_object *sql, struct arena *arena,
+static bool make_csv(struct request *request, struct json_object *sql, struct buf *csv,
                      struct error *err)
 {
     const struct data_access access = chat_access(&request->chat, FOR_MODEL);
     struct query query;
     struct query_result result;
-    if (!report_check(&access, js_member_text(sql, "connection"), js_member_text(sql, "sql"), arena,
-                      &query, err) ||
-        !run_watched(request, &query, arena, &result, err))
+    if (!report_check(&access, js_member_text(sql, "connection"), js_member_text(sql, "sql"),
+                      csv->arena, &query, err) ||
+        !run_watched(request, &query, csv->arena, &result, err))
         return false;
-    struct buf csv = { .arena = arena };
-    buf_add(&csv, TEXT_BYTE_ORDER_MARK); /* or Excel takes it for the system's code page */
-    csv_add(&csv, &result);
-    if (csv.failed)
-        return fail_memory(err);
+    buf_add(csv, TEXT_BYTE_ORDER_MARK); /* or Excel takes it for the system's code page */
+    csv_add(csv, &result);
     request->outcome.rows = result.rows.count;
-    /* A browser takes the file's name from the address. */
-    response_header(request, "Content-Disposition", "attachment");
-    response_send(request, 200, "text/csv; charset=utf-8", csv.bytes, csv.size);
-    return true;
+    return !csv->failed || fail_memory(err);
 }
 
 bool handle_export(struct request *request, struct error *err)
@@ -73,9 +67,15 @@ bool handle_export(struct request *request, struct error *err)
     /* It holds a thread and much memory, so the caps on streams bound it too. */
     if (!find_query(request, &sql, err) || !guard_take(&request->chat, NULL, &guard, err))
         return false;
-    struct arena *arena = arena_new(EXPORT_MEMORY_LIMIT);
-    bool sent = arena != NULL ? send_csv(request, sql, arena, err) : fail_memory(err);
-    arena_free(arena);
+    struct buf csv = { .arena = arena_new(EXPORT_MEMORY_LIMIT) };
+    bool made = csv.arena != NULL ? make_csv(request, sql, &csv, err) : fail_memory(err);
+    /* A client may ask again the moment that it has the file. */
     guard_release(&guard);
-    return sent;
+    if (made) {
+        /* A browser takes the file's name from the address. */
+        response_header(request, "Content-Disposition", "attachment");
+        response_send(request, 200, "text/csv; charset=utf-8", csv.bytes, csv.size);
+    }
+    arena_free(csv.arena);
+    return made;
 }

@@ -350,7 +350,7 @@ test('a result stops at the byte cap, and says so', async (t) => {
 test('only a caller with a table to query has the tools', async (t) => {
   const site = await startLeague(t, 'sqlite');
   const offered = async () => Object.keys(await toolsOf(site, 'ann')).sort();
-  assert.deepEqual(await offered(), ['ask_user', 'make_chart', 'run_sql']);
+  assert.deepEqual(await offered(), ['ask_user', 'describe_schema', 'make_chart', 'run_sql']);
   const names = ['clubs', 'digits', 'invoices', 'items', 'payments'];
   const explored = names.map((name) => [name, { 'chat-connector': 'explore' }]);
   site.configure({ tables: Object.fromEntries(explored) });
