@@ -88,6 +88,7 @@ static bool check_sql(const struct checker *checker)
 /* The titles of one kind of section, as a question would be searched for them. */
 struct titles {
     const char *kind;
+    bool minds_signs;
     struct title {
         const char *text;
         struct phrase phrase;
@@ -108,7 +109,7 @@ static bool check_title(const struct checker *checker, struct titles *titles, co
                      "word in it",
                      checker->connection, titles->kind, text);
     for (size_t i = 0; phrase.count > 0 && i < titles->count; i++) {
-        if (!phrase_same(phrase, titles->items[i].phrase))
+        if (!phrase_same(phrase, titles->items[i].phrase) || (titles->minds_signs && !phrase_same_signs(text, titles->items[i].text)))
             continue;
         problems_add(checker->problems,
                      "connection \"%s\": %s \"%s\": this is a duplicate of %s \"%s\", as case, "
@@ -124,7 +125,7 @@ static bool check_titles(const struct checker *checker)
 {
     const struct semantics *semantics = checker->semantics;
     struct titles metrics = { .kind = "metric" }, synonyms = { .kind = "synonym" },
-                  goldens = { .kind = "golden" };
+                  goldens = { .kind = "golden", .minds_signs = true };
     bool ok = true;
     for (size_t i = 0; ok && i < semantics->metric_count; i++)
         ok = check_title(checker, &metrics, semantics->metrics[i].name);

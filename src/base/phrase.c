@@ -1,5 +1,6 @@
 #include "base/phrase.h"
 
+#include <ctype.h>
 #include <string.h>
 
 /* Below this, an added "s" makes another word more often than a plural: "a", "as". */
@@ -120,4 +121,28 @@ size_t phrase_find(struct phrase text, size_t from, struct phrase wanted)
         if (phrase_is_at(text, index, wanted))
             return index;
     return text.count;
+}
+
+static const char *next_sign(const char *text, const char *at)
+{
+    for (; *at != '\0'; at++) {
+        bool starts_word = at == text || at[-1] == ' ';
+        bool follows_digit = at > text && isdigit((unsigned char)at[-1]);
+        if (strchr("<>=%$+#", *at) != NULL || (*at == '!' && at[1] == '=') ||
+            (*at == '-' && starts_word && isdigit((unsigned char)at[1])) ||
+            (*at == '.' && (starts_word || follows_digit) && isdigit((unsigned char)at[1])))
+            break;
+    }
+    return at;
+}
+
+bool phrase_same_signs(const char *a, const char *b)
+{
+    const char *in_a = next_sign(a, a);
+    const char *in_b = next_sign(b, b);
+    while (*in_a != '\0' && *in_a == *in_b) {
+        in_a = next_sign(a, in_a + 1);
+        in_b = next_sign(b, in_b + 1);
+    }
+    return *in_a == *in_b;
 }

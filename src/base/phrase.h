@@ -31,4 +31,8 @@ bool phrase_is_at(struct phrase text, size_t index, struct phrase wanted);
 /* The first such index that is not before `from`, or `text.count` if there is none. */
 size_t phrase_find(struct phrase text, size_t from, struct phrase wanted);
 
+/* Whether two texts agree in the marks that are no mere punctuation, which their phrases leave out:
+ * "> 100" is not "< 100", nor is "-5" "5". */
+bool phrase_same_signs(const char *a, const char *b);
+
 #endif

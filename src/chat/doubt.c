@@ -184,7 +184,7 @@ static bool hear_stored(struct thread *thread, const struct chat_request *reques
                         const struct conversation *conversation, const struct db_value *skipped_id,
                         struct error *err)
 {
-    struct page page = { .limit = PAGE_ROWS, .byte_budget = PAGE_BYTES };
+    struct page page = { .limit = PAGE_ROWS, .byte_budget = PAGE_BYTES, .text_only = true };
     for (bool more = true; more;) {
         struct chat_request paging = *request;
         paging.arena = arena_new(PAGE_MEMORY_LIMIT);

@@ -4,6 +4,18 @@
 
 #include <string.h>
 
+/* A stored row that the model is sent. */
+struct past_message {
+    enum past_role { PAST_QUESTION, PAST_ANSWER, PAST_RECORD } role;
+    const char *text;  /* or NULL */
+    const char *shown; /* what else the answer showed, in words for the model; or NULL */
+};
+
+struct past {
+    const struct past_message *messages; /* oldest first, and without the new question */
+    size_t count;
+};
+
 bool history_add(struct history *history, struct arena *arena, struct llm_message message,
                  struct error *err)
 {
@@ -75,8 +87,6 @@ static bool read_artifacts(struct past_message *past, const struct db_value *sto
     bool read =
         scratch != NULL ? artifacts_from_value(stored, scratch, &artifacts, err) : fail_memory(err);
     if (read && artifacts.events != NULL) {
-        past->clarification =
-            js_own(arena, json_object_get(artifacts_find(&artifacts, "clarification", NULL)));
         past->shown = describe_shown(&artifacts, room, arena);
         read = past->shown != NULL || fail_memory(err);
     }
@@ -85,13 +95,13 @@ static bool read_artifacts(struct past_message *past, const struct db_value *sto
 }
 
 /* Chooses from `rows`, which are newest first. An answer never goes without its question. */
-static bool choose_past(struct history *history, const struct db_rows *rows, size_t limit,
-                        size_t room, struct arena *arena, struct error *err)
+static bool choose_past(const struct db_rows *rows, size_t limit, size_t room, struct arena *arena, struct past *chosen_out, struct error *err)
 {
     struct past_message *end = arena_array(arena, rows->count, sizeof *end);
     if (end == NULL)
         return fail_memory(err);
     end += rows->count;
+    size_t count = 0;
     for (size_t i = 0; i < rows->count && i < limit; i++) {
         const struct db_value *row = &rows->values[i * rows->column_count];
         const struct db_value *stored = &row[MESSAGE_ARTIFACTS];
@@ -104,10 +114,9 @@ static bool choose_past(struct history *history, const struct db_rows *rows, siz
             break;
         room -= size;
         if (past->role == PAST_QUESTION || (i + 1 == rows->count && !rows->more))
-            history->past_count = i + 1;
+            count = i + 1;
     }
-    history->past = end - history->past_count;
-    history->trimmed = history->past_count < rows->count || rows->more;
+    *chosen_out = (struct past){ end - count, count };
     return true;
 }
 
@@ -119,10 +128,12 @@ bool history_load(const struct chat_request *request, const struct conversation 
     /* Artifacts are far larger than their previews, so the rows' budget is not the room. */
     const struct page latest = { .limit = limit, .byte_budget = room + 16 * ARTIFACTS_STORED_SIZE };
     struct db_rows rows;
+    struct past past = { 0 };
     *history_out = (struct history){ 0 };
     if (!store_list_messages(request, conversation, latest, true, &rows, err) ||
-        !choose_past(history_out, &rows, limit - 1, room, arena, err))
+        !choose_past(&rows, limit - 1, room, arena, &past, err))
         return false;
+    history_out->trimmed = past.count < rows.count || rows.more;
 
     /* The note comes first, where it leaves the cached prefix alone for the rest of the day. */
     char today[CLOCK_TEXT_SIZE];
@@ -132,8 +143,8 @@ bool history_load(const struct chat_request *request, const struct conversation 
         history_out->trimmed ? " Earlier messages of this conversation are left out." : "");
     if (!add_text(history_out, arena, LLM_USER, note, err))
         return false;
-    for (size_t i = 0; i < history_out->past_count; i++)
-        if (!add_past(history_out, arena, &history_out->past[i], err))
+    for (size_t i = 0; i < past.count; i++)
+        if (!add_past(history_out, arena, &past.messages[i], err))
             return false;
     return add_text(history_out, arena, LLM_USER, question, err);
 }

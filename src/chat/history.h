@@ -5,17 +5,7 @@
 
 #include "chat/store.h"
 
-/* A stored row that the model is sent. */
-struct past_message {
-    enum past_role { PAST_QUESTION, PAST_ANSWER, PAST_RECORD } role;
-    const char *text;                  /* or NULL */
-    struct json_object *clarification; /* that event's data, if chat-artifacts kept one */
-    const char *shown; /* what else the answer showed, in words for the model; or NULL */
-};
-
 struct history {
-    const struct past_message *past; /* oldest first, and without the new question */
-    size_t past_count;
     struct llm_message *messages;
     size_t count;
     size_t size;  /* bytes in the note, the stored rows and the question */

@@ -191,22 +191,23 @@ bool store_delete(const struct chat_request *request, const struct conversation 
 
 /* `intent` gives the filters, the order and the page. */
 static bool read_messages(const struct chat_request *request, struct read_intent intent,
-                          struct db_rows *rows_out, struct error *err)
+                          bool text_only, struct db_rows *rows_out, struct error *err)
 {
     const struct chat_pair *pair = pair_of(request);
+    bool with_artifacts = pair->artifacts != NULL && !text_only;
     const struct column *columns[] = {
         [MESSAGE_ID] = pair->message_id,
         [MESSAGE_ROLE] = pair->role,
         [MESSAGE_CONTENT] = pair->content,
         [MESSAGE_CREATED_AT] = pair->created_at,
-        [MESSAGE_ARTIFACTS] = pair->artifacts != NULL ? pair->artifacts : pair->message_id,
+        [MESSAGE_ARTIFACTS] = with_artifacts ? pair->artifacts : pair->message_id,
     };
     intent.table = pair->messages;
     intent.columns = columns;
     intent.column_count = COUNT_OF(columns);
     if (!read_rows(request, &intent, rows_out, err))
         return false;
-    if (pair->artifacts == NULL)
+    if (!with_artifacts)
         clear_column(rows_out, MESSAGE_ARTIFACTS);
     return true;
 }
@@ -222,7 +223,7 @@ bool store_list_messages(const struct chat_request *request,
                                         .limit = page.limit,
                                         .offset = page.offset,
                                         .byte_budget = page.byte_budget };
-    return read_messages(request, intent, rows_out, err);
+    return read_messages(request, intent, page.text_only, rows_out, err);
 }
 
 bool store_find_result(const struct chat_request *request, const struct conversation *conversation,
@@ -245,7 +246,7 @@ bool store_find_result(const struct chat_request *request, const struct conversa
     const struct read_intent first = { .filters = { later_answers, COUNT_OF(later_answers) },
                                        .limit = 1 };
     struct db_rows rows;
-    return read_messages(request, first, &rows, err) &&
+    return read_messages(request, first, false, &rows, err) &&
            (rows.count == 0 || artifacts_from_value(&rows.values[MESSAGE_ARTIFACTS], request->arena,
                                                     artifacts_out, err));
 }

@@ -18,6 +18,7 @@ struct page {
     size_t limit;
     size_t offset;
     size_t byte_budget;
+    bool text_only; /* messages come without their artifacts */
 };
 
 struct conversation {

@@ -95,7 +95,11 @@ static void print_next_steps(const char *program, const char *folder)
     fputs(" -c ", stdout);
     print_for_shell(folder);
     puts("/tablechat.conf serve\n\n"
-         "Add --user gardener to see the other tenant's rows. Questions to try:\n\n"
+         "Add --user gardener to see the other tenant's rows. It needs no API key for a dozen\n"
+         "prepared questions, such as:\n\n"
+         "  Revenue by month\n"
+         "  Which products are refunded most often?\n\n"
+         "With ANTHROPIC_API_KEY set, a model answers anything:\n\n"
          "  Which month had the highest sales?\n"
          "  Show me pictures of the equipment that we sell.\n"
          "  What colour is the burr grinder?\n"

@@ -4,9 +4,10 @@
 
 #include <string.h>
 
+/* Plain text, as a clarification is not Markdown. */
 static const char notice[] =
-    "\n\nNo model is in use, so only prepared questions can be answered. To ask anything else, "
-    "set `ANTHROPIC_API_KEY` and restart, with no `provider = golden` in the configuration.";
+    "No model is in use, so only prepared questions can be answered. To ask anything else, set "
+    "ANTHROPIC_API_KEY and restart, without \"provider = golden\" in the configuration.";
 
 /* One turn. The steps of an answer are run_sql, perhaps make_chart, and the text. */
 struct step {
@@ -43,7 +44,7 @@ static const struct llm_result *result_of(const struct step *step, const char *t
 
 static bool finish(struct step *step)
 {
-    buf_add(&step->text, notice);
+    buf_printf(&step->text, "\n\n%s", notice);
     if (step->text.failed)
         return fail_memory(step->err);
     *step->reply = (struct llm_reply){ .stop = LLM_STOP_COMPLETE };
@@ -53,10 +54,9 @@ static bool finish(struct step *step)
 static bool offer(struct step *step, const struct golden_match *match)
 {
     struct json_object *options = json_object_new_array();
-    buf_add(&step->text, "That is not one of the prepared questions. Did you mean one of these?");
+    buf_printf(&step->text, "%s\n\nDid you mean one of these?", notice);
     for (size_t i = 0; i < match->nearest_count; i++)
         options = js_append(options, js_object("label", js_string(match->nearest[i].golden->question), NULL));
-    buf_add(&step->text, notice);
     return call_tool(step, "ask_user",
                      js_object("question", step->text.failed ? NULL : js_string(step->text.bytes),
                                "options", options, NULL));

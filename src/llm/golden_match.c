@@ -1,7 +1,6 @@
 /* Finds the golden question that was asked, or else those most like it. */
 #include "llm/golden.h"
 
-#include <ctype.h>
 #include <string.h>
 
 struct candidate {
@@ -48,31 +47,6 @@ static bool same_part(const struct reading_part *a, const struct reading_part *b
            is_bare_column(a, b) || is_bare_column(b, a);
 }
 
-/* The next mark that is no mere punctuation: "> 100" is not "< 100", nor is "-5" "5". */
-static const char *next_sign(const char *text, const char *at)
-{
-    for (; *at != '\0'; at++) {
-        bool starts_word = at == text || at[-1] == ' ';
-        bool follows_digit = at > text && isdigit((unsigned char)at[-1]);
-        if (strchr("<>=%$+#", *at) != NULL || (*at == '!' && at[1] == '=') ||
-            (*at == '-' && starts_word && isdigit((unsigned char)at[1])) ||
-            (*at == '.' && (starts_word || follows_digit) && isdigit((unsigned char)at[1])))
-            break;
-    }
-    return at;
-}
-
-static bool same_signs(const char *a, const char *b)
-{
-    const char *in_a = next_sign(a, a);
-    const char *in_b = next_sign(b, b);
-    while (*in_a != '\0' && *in_a == *in_b) {
-        in_a = next_sign(a, in_a + 1);
-        in_b = next_sign(b, in_b + 1);
-    }
-    return *in_a == *in_b;
-}
-
 static bool same_text(const struct reading *a, const struct reading *b)
 {
     return strcmp(a->text, b->text) == 0;
@@ -85,7 +59,7 @@ static bool same_question(const struct reading *a, const struct reading *b)
     for (size_t i = 0; i < a->part_count; i++)
         if (!same_part(&a->parts[i], &b->parts[i]))
             return false;
-    return same_signs(a->text, b->text);
+    return phrase_same_signs(a->text, b->text);
 }
 
 /* Two that both fit are a doubt, unless one is the very text, as an offered label is. */

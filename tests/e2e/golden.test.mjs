@@ -155,7 +155,7 @@ test('row values render as text', async (t) => {
   for (const name of names) {
     await site.db.run(`UPDATE clubs SET name = '${name}' WHERE id = 1`);
     const html = markdown.render((await ask(site, 'Gross revenue by club')).text);
-    assert.deepEqual([...new Set(html.match(/(?<=<)\w+/g))], ['p', 'code']);
+    assert.deepEqual([...new Set(html.match(/(?<=<)\w+/g))], ['p']);
     assert.ok(html.includes(markdown.utils.escapeHtml(name.replaceAll('\n', ' '))), html);
   }
 });

@@ -94,7 +94,8 @@ cases('semantics at load', {
     rules: QUERIED,
     sections: `${metric('net_sales', '1')} ${metric('Net sales', '2')}
       synonym "client" { means = customers } synonym "clients" { means = orders }
-      ${golden('How many?', 'SELECT 1')} ${golden('how many', 'SELECT 2')} ${golden('?', 'SELECT 3')}`,
+      ${golden('How many?', 'SELECT 1')} ${golden('how many', 'SELECT 2')} ${golden('?', 'SELECT 3')}
+      ${golden('Orders > 5', 'SELECT 4')} ${golden('Orders < 5', 'SELECT 5')}`,
     errors: [
       /metric "Net sales": this is a duplicate of metric "net_sales"/,
       /synonym "clients": this is a duplicate of synonym "client"/,
@@ -318,7 +319,7 @@ test('describe_schema', async (t) => {
     assert.deepEqual(await names({ search: 'margin' }, 'fay'), ['invoices']);
     const absent = await describe({ search: 'zebra' });
     assert.match(absent.note, /^No table matches/);
-    assert.deepEqual(await describe({ search: 'margin secret profit unlisted' }), absent);
+    assert.equal((await describe({ search: 'margin secret profit unlisted' })).text, absent.text);
   });
 
   await t.test('says what is wrong with an input', async () => {

@@ -22,7 +22,7 @@ export const goldens = (questions) =>
   Object.fromEntries(Object.entries(questions).map(([text, sql]) => [`golden '${text}'`, { sql }]));
 
 /** As `startSite()`. Only Fay, who is in finance, can see costs, and so the metric `margin`. */
-export async function startBooks(t, { engine, tables, connection, ...options } = {}) {
+export async function startBooks(t, { engine = 'sqlite', tables, connection, ...options } = {}) {
   const db = await createDatabase(engine);
   await db.run(BOOKS);
   return startSite(t, {
