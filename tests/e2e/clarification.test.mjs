@@ -50,7 +50,7 @@ for (const artifacts of ['artifacts', undefined]) {
     assert.equal((await ann.ask('net_revenue', id)).text, 'Here.');
     const heard = lastHeard(site);
     assert.deepEqual([heard[0], heard.at(-1)], ['Revenue by period?', 'net_revenue']);
-    assert.ok(heard[1].startsWith(question), heard[1]);
+    assert.equal(heard.at(-2), question);
     assert.equal((await ann.ask('And revenue by club?', id)).text, 'Here.');
     assert.deepEqual(offered(await ann.ask('Revenue by club?')), REVENUES, 'a new conversation');
   });
