@@ -109,7 +109,8 @@ static bool check_title(const struct checker *checker, struct titles *titles, co
                      "word in it",
                      checker->connection, titles->kind, text);
     for (size_t i = 0; phrase.count > 0 && i < titles->count; i++) {
-        if (!phrase_same(phrase, titles->items[i].phrase) || (titles->minds_signs && !phrase_same_signs(text, titles->items[i].text)))
+        if (!phrase_same(phrase, titles->items[i].phrase) ||
+            (titles->minds_signs && !phrase_same_signs(text, titles->items[i].text)))
             continue;
         problems_add(checker->problems,
                      "connection \"%s\": %s \"%s\": this is a duplicate of %s \"%s\", as case, "

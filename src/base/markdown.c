@@ -15,7 +15,8 @@ static bool could_act(char before, char c, char after)
     case '_':
         return !is_alphanumeric(before) || !is_alphanumeric(after);
     case '.': /* in a host's name */
-        return (is_alphanumeric(after) && !isdigit((unsigned char)after)) || (unsigned char)after >= 0x80;
+        return (is_alphanumeric(after) && !isdigit((unsigned char)after)) ||
+               (unsigned char)after >= 0x80;
     case '/':
         return after == '/';
     default:

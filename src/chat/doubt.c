@@ -45,7 +45,8 @@ static bool points_at(const struct reading *reply, const struct term *term,
                       const struct meaning *meaning, struct phrase name)
 {
     bool points = false;
-    for (const struct reading_part *part = reply->parts; part < reply->parts + reply->part_count; part++) {
+    for (const struct reading_part *part = reply->parts; part < reply->parts + reply->part_count;
+         part++) {
         if (lexicon_same_meaning(part->meaning, meaning)) {
             points = true;
             continue;

@@ -95,7 +95,8 @@ static bool read_artifacts(struct past_message *past, const struct db_value *sto
 }
 
 /* Chooses from `rows`, which are newest first. An answer never goes without its question. */
-static bool choose_past(const struct db_rows *rows, size_t limit, size_t room, struct arena *arena, struct past *chosen_out, struct error *err)
+static bool choose_past(const struct db_rows *rows, size_t limit, size_t room, struct arena *arena,
+                        struct past *chosen_out, struct error *err)
 {
     struct past_message *end = arena_array(arena, rows->count, sizeof *end);
     if (end == NULL)

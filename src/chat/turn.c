@@ -14,7 +14,8 @@ void turn_show(struct turn *turn, const char *event, struct json_object *data, b
         turn->lost_event = true;
         return;
     }
-    turn->lost_event |= !artifacts_add(&turn->artifacts, turn->request->arena, event, data, decrypted);
+    turn->lost_event |=
+        !artifacts_add(&turn->artifacts, turn->request->arena, event, data, decrypted);
     turn->sink.emit(turn->sink.context, event, data);
     json_object_put(data);
 }
@@ -260,7 +261,8 @@ bool turn_run(const struct chat_request *request, const char *conversation_id, c
 
     struct llm_reply *reply = NULL;
     struct json_object *done = NULL;
-    bool answered = settle_question(&turn, err) && run_tool_loop(&turn, &reply, err) && store_answer(&turn, reply, &done, err);
+    bool answered = settle_question(&turn, err) && run_tool_loop(&turn, &reply, err) &&
+                    store_answer(&turn, reply, &done, err);
     /* A client may ask again the moment that it sees the last event. */
     guard_release(&turn.guard);
     turn_emit(&turn, answered ? "done" : "error", answered ? done : error_to_json(&turn, err));

@@ -10,8 +10,8 @@
 
 struct config_model {
     const char *provider;
-    bool in_use;             /* false for the golden provider, which needs none of what follows */
-    bool fell_back;          /* to that provider, for want of a key and a model section */
+    bool in_use;    /* false for the golden provider, which needs none of what follows */
+    bool fell_back; /* to that provider, for want of a key and a model section */
     const char *name;
     const char *base_url;    /* with no trailing slash */
     const char *api_key;     /* from the file or the environment; NULL if neither has one */

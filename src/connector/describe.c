@@ -294,8 +294,7 @@ static bool run(struct tablechat_call *call)
                           call->err) ||
         !input_optional_text(call->input, "connection", SIZE_MAX, &connection, call->err) ||
         !atlas_open(call->config, call->access, connection, call->arena, &atlas, call->err) ||
-        !read_words(call, &search.words) ||
-        !read_tables(call, &atlas, &named))
+        !read_words(call, &search.words) || !read_tables(call, &atlas, &named))
         return false;
     size_t room = cap < call->room ? cap : call->room;
     if (room <= FRAME_SIZE)

@@ -59,7 +59,8 @@ static const struct query_tool sql_tool = {
 
 static bool define(struct tablechat_offer *offer)
 {
-    static const struct query_tool *const tools[] = { &sql_tool, &chart_tool, &ask_user_tool, &describe_tool };
+    static const struct query_tool *const tools[] = { &sql_tool, &chart_tool, &ask_user_tool,
+                                                      &describe_tool };
     struct strings connections;
     if (!report_connections(offer->access, offer->arena, &connections, offer->err))
         return false;

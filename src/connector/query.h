@@ -4,7 +4,8 @@
 
 #include "connector/connector.h"
 
-/* run_sql, in query.c; make_chart, in chart.c; ask_user, in ask_user.c; describe_schema, in describe.c. */
+/* run_sql, in query.c; make_chart, in chart.c; ask_user, in ask_user.c; describe_schema, in
+ * describe.c. */
 struct query_tool {
     const char *name;
     const char *description;

@@ -8,6 +8,7 @@
  * access cannot see, and each synonym left with no meaning. It depends on the caller's roles alone,
  * and touches no database. The arena owns the lists, which borrow from the schema. */
 MUST_CHECK bool glossary_for(const struct data_access *access, size_t connection,
-                             struct arena *arena, struct semantics *glossary_out, struct error *err);
+                             struct arena *arena, struct semantics *glossary_out,
+                             struct error *err);
 
 #endif

@@ -25,7 +25,8 @@ static bool add_name(struct lexicon *lexicon, struct arena *arena, struct phrase
             return true;
         }
     }
-    lexicon->names = arena_extend(arena, lexicon->names, lexicon->name_count, sizeof *lexicon->names);
+    lexicon->names =
+        arena_extend(arena, lexicon->names, lexicon->name_count, sizeof *lexicon->names);
     if (lexicon->names == NULL)
         return false;
     lexicon->names[lexicon->name_count++] = (struct lexicon_name){ words, meaning };
@@ -53,7 +54,8 @@ static struct term *term_for(struct lexicon *lexicon, struct arena *arena, const
     for (size_t i = 0; i < lexicon->term_count; i++)
         if (phrase_same(lexicon->terms[i].words, words))
             return &lexicon->terms[i];
-    lexicon->terms = arena_extend(arena, lexicon->terms, lexicon->term_count, sizeof *lexicon->terms);
+    lexicon->terms =
+        arena_extend(arena, lexicon->terms, lexicon->term_count, sizeof *lexicon->terms);
     if (lexicon->terms == NULL)
         return NULL;
     lexicon->terms[lexicon->term_count] = (struct term){ .text = text, .words = words };
@@ -139,7 +141,9 @@ static struct reading_part part_at(const struct lexicon *lexicon, struct phrase 
     for (size_t i = 0; i < lexicon->name_count; i++) {
         const struct lexicon_name *name = &lexicon->names[i];
         if (name->words.count > part.words.count && phrase_is_at(text, index, name->words))
-            part = (struct reading_part){ { part.words.words, name->words.count }, NULL, name->meaning };
+            part = (struct reading_part){ { part.words.words, name->words.count },
+                                          NULL,
+                                          name->meaning };
     }
     part.words.count += part.words.count == 0;
     return part;

@@ -86,10 +86,10 @@ bool handle_session(struct request *request, struct error *err)
     struct json_object *roles = json_object_new_array();
     for (size_t i = 0; i < caller->roles.count; i++)
         roles = js_append(roles, js_string(caller->roles.items[i]));
-    struct json_object *session = js_object(
-        "user", js_string(caller->user), "tenant", js_string(caller->tenant), "roles", roles,
-        "model", model_to_json(&request->app->config->model), "connections",
-        connections_to_json(request), "tables", tables_to_json(request), "goldenQuestions",
-        json_object_get(questions), NULL);
+    struct json_object *session =
+        js_object("user", js_string(caller->user), "tenant", js_string(caller->tenant), "roles",
+                  roles, "model", model_to_json(&request->app->config->model), "connections",
+                  connections_to_json(request), "tables", tables_to_json(request),
+                  "goldenQuestions", json_object_get(questions), NULL);
     return response_json(request, 200, session, err);
 }

@@ -56,7 +56,8 @@ static bool offer(struct step *step, const struct golden_match *match)
     struct json_object *options = json_object_new_array();
     buf_printf(&step->text, "%s\n\nDid you mean one of these?", notice);
     for (size_t i = 0; i < match->nearest_count; i++)
-        options = js_append(options, js_object("label", js_string(match->nearest[i].golden->question), NULL));
+        options = js_append(
+            options, js_object("label", js_string(match->nearest[i].golden->question), NULL));
     return call_tool(step, "ask_user",
                      js_object("question", step->text.failed ? NULL : js_string(step->text.bytes),
                                "options", options, NULL));
@@ -91,7 +92,8 @@ static void add_failure(struct step *step, const char *lead, const char *message
 static bool answer_denied(struct step *step, const char *text)
 {
     struct json_object *data;
-    if (!js_parse_object(step->attempt->scratch, "The denial", text, strlen(text), &data, step->err))
+    if (!js_parse_object(step->attempt->scratch, "The denial", text, strlen(text), &data,
+                         step->err))
         return false;
     const char *reason = js_member_text(data, "reason");
     buf_add(&step->text, "The query was not approved, so it did not run.");
@@ -100,7 +102,8 @@ static bool answer_denied(struct step *step, const char *text)
     return finish(step);
 }
 
-static bool answer_with_rows(struct step *step, const struct golden *golden, struct json_object *data)
+static bool answer_with_rows(struct step *step, const struct golden *golden,
+                             struct json_object *data)
 {
     struct arena *scratch = step->attempt->scratch;
     struct golden_result result;

@@ -56,8 +56,8 @@ static void sort_columns(struct golden_result *result)
     for (size_t i = 0; i < result->column_count; i++) {
         const char *name = golden_column_name(result, i);
         /* "net_revenue_this_year" is an amount, so a period counts only before every amount. */
-        bool is_period = is_period_name(name) && result->measure_count == 0 &&
-                         i + 1 < result->column_count;
+        bool is_period =
+            is_period_name(name) && result->measure_count == 0 && i + 1 < result->column_count;
         result->has_key |= is_key_name(name);
         if (is_numeric(result, i) && !is_key_name(name) && !is_period)
             result->measures[result->measure_count++] = i;
@@ -86,9 +86,8 @@ bool golden_result_read(struct json_object *data, struct arena *arena,
 
 static bool same_cell(const struct golden_result *result, size_t a, size_t b, size_t column)
 {
-    return json_object_equal(
-        js_item(js_item(result->rows, a), column),
-        js_item(js_item(result->rows, b), column));
+    return json_object_equal(js_item(js_item(result->rows, a), column),
+                             js_item(js_item(result->rows, b), column));
 }
 
 /* How many different values the rows have in those two columns together. */
@@ -188,10 +187,11 @@ bool golden_chart(const struct golden_result *result, const char *title, struct 
     const char *type = chart_type(result, x, series);
     if (type == NULL)
         return true;
-    struct json_object *input = js_object(
-        "resultId", json_object_get(json_object_object_get(result->data, "resultId")), "type",
-        js_string(type), "x", js_string(golden_column_name(result, x)), "y",
-        measures_to_draw(result, series != NULL ? 1 : MOST_SERIES), "title", js_string(title), NULL);
+    struct json_object *input =
+        js_object("resultId", json_object_get(json_object_object_get(result->data, "resultId")),
+                  "type", js_string(type), "x", js_string(golden_column_name(result, x)), "y",
+                  measures_to_draw(result, series != NULL ? 1 : MOST_SERIES), "title",
+                  js_string(title), NULL);
     if (series != NULL)
         input = js_with(input, "series", js_string(golden_column_name(result, *series)));
     *input_out = js_own(arena, input);

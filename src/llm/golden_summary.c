@@ -72,7 +72,8 @@ struct extreme {
 
 static void consider(struct extreme *extreme, int direction, const char *decimal, size_t row)
 {
-    int order = extreme->decimal != NULL ? direction * compare_decimals(decimal, extreme->decimal) : 1;
+    int order =
+        extreme->decimal != NULL ? direction * compare_decimals(decimal, extreme->decimal) : 1;
     if (order > 0)
         *extreme = (struct extreme){ decimal, row, 0 };
     extreme->ties += order == 0;
