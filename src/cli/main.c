@@ -88,7 +88,7 @@ static bool take_query_option(char ***next, struct invocation *invocation)
 /* Neither a lone dash is one, nor SQL that opens with a comment. */
 static bool is_option(const char *word)
 {
-    return word[0] == '-' && word[1] != '\0' && !text_starts_with(word, "-- ");
+    return word[0] == '-' && word[1] != '\0' && strchr(word, '\n') == NULL;
 }
 
 static bool read_option(char ***next, unsigned takes, struct invocation *invocation)

@@ -43,7 +43,7 @@ test('sql takes a file as editors save it, and names each mistake', async (t) =>
     const args = ['sql', '--user', 'ann', '--csv', '-'];
     return run(join(buildFolder, 'tablechat'), args, { input, env: site.env });
   };
-  const saved = '-- Clubs\r\nSELECT COUNT(*) AS n\r\nFROM clubs;\r\n\r\n';
+  const saved = '--Clubs\r\nSELECT COUNT(*) AS n\r\nFROM clubs;\r\n\r\n';
   for (const answer of [await piped(`\uFEFF${saved}`), await sql(site, '--csv', saved)]) {
     assert.equal(answer.stdout, 'n\r\n3\r\n', answer.stderr);
   }
