@@ -10,8 +10,8 @@
 
 struct config_model {
     const char *provider;
-    bool in_use;             /* false for the golden provider, which needs none of what follows */
-    bool fell_back;          /* to that provider, for want of a key and a model section */
+    bool in_use;    /* false for the golden provider, which needs none of what follows */
+    bool fell_back; /* to that provider, for want of a key and a model section */
     const char *name;
     const char *base_url;    /* with no trailing slash */
     const char *api_key;     /* from the file or the environment; NULL if neither has one */
@@ -154,6 +154,9 @@ const char *config_locate(const char *named);
  * further problems; it may be served only if problems->errors is 0.
  * libconfuse keeps global state, so call this from one thread at a time. */
 const struct config *config_load(struct arena *arena, const char *path, struct problems *problems);
+
+/* As the file spells it, such as "many-to-one". */
+const char *config_cardinality_name(enum cardinality cardinality);
 
 /* The `user` section of exactly that name, or NULL. */
 const struct config_user *config_find_user(const struct config *config, const char *name);
