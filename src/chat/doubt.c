@@ -45,7 +45,8 @@ static bool points_at(const struct reading *reply, const struct term *term,
                       const struct meaning *meaning, struct phrase name)
 {
     bool points = false;
-    for (const struct reading_part *part = reply->parts; part < reply->parts + reply->part_count; part++) {
+    for (const struct reading_part *part = reply->parts; part < reply->parts + reply->part_count;
+         part++) {
         if (lexicon_same_meaning(part->meaning, meaning)) {
             points = true;
             continue;
@@ -184,7 +185,7 @@ static bool hear_stored(struct thread *thread, const struct chat_request *reques
                         const struct conversation *conversation, const struct db_value *skipped_id,
                         struct error *err)
 {
-    struct page page = { .limit = PAGE_ROWS, .byte_budget = PAGE_BYTES };
+    struct page page = { .limit = PAGE_ROWS, .byte_budget = PAGE_BYTES, .text_only = true };
     for (bool more = true; more;) {
         struct chat_request paging = *request;
         paging.arena = arena_new(PAGE_MEMORY_LIMIT);
