@@ -179,6 +179,14 @@ static void finish_plugins(const struct node *root, struct config *config)
     }
 }
 
+static void finish_stitch(struct loader *loader, const struct node *root,
+                          struct config_stitch *stitch)
+{
+    stitch->is_present = node_child(root, "stitch") != NULL;
+    if (stitch->keys_file == NULL)
+        stitch->keys_file = loader_path(loader, root, "keys.json");
+}
+
 static void finish_digest(struct loader *loader, struct config *config)
 {
     char *digest = arena_alloc(loader->arena, CRYPTO_DIGEST_TEXT_SIZE);
@@ -199,6 +207,7 @@ static bool load(struct loader *loader, const char *path, struct config *config)
     config->sql.needs_approval = config->sql.approval == APPROVAL_REQUIRED;
     finish_keys(loader, &root);
     finish_plugins(&root, config);
+    finish_stitch(loader, &root, &config->stitch);
     bool usable = finish_connections(loader, &root);
     fall_back_to_golden(&root, config);
     finish_digest(loader, config);

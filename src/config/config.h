@@ -125,6 +125,21 @@ struct config_plugin {
     const char *path;
 };
 
+struct config_child {
+    const char *name;
+    const char *role, *use_when; /* or NULL */
+};
+
+struct config_stitch {
+    bool is_present;
+    const char *name, *description; /* or NULL */
+    const char *keys_file;          /* which need not exist */
+    int part_row_cap;
+    int part_byte_cap;
+    const struct config_child *children;
+    size_t child_count;
+};
+
 struct config {
     const char *path;      /* absolute, as are all paths below */
     const char *folder;    /* where relative paths start */
@@ -138,6 +153,7 @@ struct config {
     struct config_auth auth;
     struct config_chat chat;
     struct config_sql sql;
+    struct config_stitch stitch;
     const struct config_connection *connections;
     size_t connection_count;
     const struct config_key *keys;

@@ -20,6 +20,8 @@
 #define METRIC(field) .places = IN_METRIC, .offset = offsetof(struct config_metric, field)
 #define SYNONYM(field) .places = IN_SYNONYM, .offset = offsetof(struct config_synonym, field)
 #define GOLDEN(field) .places = IN_GOLDEN, .offset = offsetof(struct config_golden, field)
+#define STITCH(field) .places = IN_STITCH, .offset = offsetof(struct config_stitch, field)
+#define CHILD(field) .places = IN_CHILD, .offset = offsetof(struct config_child, field)
 #define KEY(field) .places = IN_KEY, .offset = offsetof(struct config_key, field)
 #define PLUGIN(field) .places = IN_PLUGIN, .offset = offsetof(struct config_plugin, field)
 
@@ -177,6 +179,18 @@ const struct setting settings[] = {
     { "golden", CONNECTION(goldens), TITLED(IN_GOLDEN),
       ITEMS(config_golden, config_connection, golden_count) },
     { "sql", GOLDEN(sql), .is_prose = true, .required = "sql = 'SELECT COUNT(*) FROM orders'" },
+
+    { "stitch", TOP(stitch), SECTION(IN_STITCH) },
+    { "name", STITCH(name) },
+    { "description", STITCH(description), .is_prose = true },
+    { "keys-file", STITCH(keys_file), .kind = SETTING_PATH },
+    { "part-row-cap", STITCH(part_row_cap), NUMBER(100000, 1, 10000000) },
+    { "part-byte-cap", STITCH(part_byte_cap), NUMBER(33554432, 1000, 1073741824) },
+
+    { "child", STITCH(children), TITLED(IN_CHILD),
+      ITEMS(config_child, config_stitch, child_count) },
+    { "role", CHILD(role), .is_prose = true },
+    { "use-when", CHILD(use_when), .is_prose = true },
 
     { "key", TOP(keys), TITLED(IN_KEY), ITEMS(config_key, config, key_count) },
     { "secret", KEY(secret_text), .kind = SETTING_SECRET,

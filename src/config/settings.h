@@ -22,6 +22,8 @@ enum place {
     IN_METRIC = 1 << 12,
     IN_SYNONYM = 1 << 13,
     IN_GOLDEN = 1 << 14,
+    IN_STITCH = 1 << 20,
+    IN_CHILD = 1 << 21,
 };
 
 /* Each kind with the type of the field that it fills. */

@@ -96,6 +96,7 @@ struct build {
     struct draft *conversations, *messages; /* each NULL unless there is exactly one */
     struct chat_pair chat;
     struct semantics *semantics; /* one for each connection */
+    struct stitch *stitch;       /* or NULL */
     bool lost[KEY_COUNT];        /* as in a draft, but wherever they were meant to go */
     bool out_of_memory;
 };

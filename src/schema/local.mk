@@ -23,6 +23,7 @@ libtablechat_a_SOURCES += \
 	src/schema/semantics.c src/schema/semantics.h \
 	src/schema/scope.c \
 	src/schema/steps.h \
+	src/schema/stitch.c src/schema/stitch.h \
 	src/schema/tool_names.c \
 	src/schema/trail_keys.c \
 	src/schema/validation.c src/schema/validation.h \

@@ -59,10 +59,10 @@ void query_tables_check(const struct build *build)
         check_account(draft);
         if (first == NULL)
             first = draft;
-        else
+        else if (!build->config->stitch.is_present)
             report_key(draft, KEY_CHAT_CONNECTOR,
-                       "table %s has query too, and this version writes SQL over one connection; "
-                       "keep query to one of them, and use explore in the other",
+                       "table %s has query too, and SQL over several connections needs a stitch; "
+                       "add a stitch section with a child for each, or use explore in all but one",
                        draft_place(first));
     }
 }

@@ -107,7 +107,8 @@ static const struct schema *publish(struct build *build)
     *schema = (struct schema){ .tables = tables,
                                .table_count = build->named_count,
                                .chat = build->chat,
-                               .semantics = build->semantics };
+                               .semantics = build->semantics,
+                               .stitch = build->stitch };
     return schema;
 }
 
@@ -121,6 +122,7 @@ const struct schema *schema_build(struct arena *arena, const struct config *conf
     if (read_sources(&build, catalogs) && list_named(&build)) {
         read_tables(&build);
         read_semantics(&build);
+        stitch_read(&build);
         schema = publish(&build);
     }
     if (build.out_of_memory)

@@ -6,6 +6,7 @@
 #include "config/config.h"
 #include "db/catalog.h"
 #include "schema/semantics.h"
+#include "schema/stitch.h"
 
 /* With the longest tool prefix, "plan_insert_", this makes the 64 bytes that providers take. */
 enum { TOOL_TABLE_NAME_MAX = 52, TOOL_COLUMN_NAME_MAX = 64 };
@@ -152,6 +153,7 @@ struct schema {
     size_t table_count;
     struct chat_pair chat;
     const struct semantics *semantics; /* one for each of the config's connections */
+    const struct stitch *stitch;       /* or NULL */
 };
 
 /* Takes one catalog for each of the config's connections; a NULL one could not be read, which the

@@ -43,6 +43,9 @@ void query_tables_check(const struct build *build);
 void query_tables_list(const struct source *source, struct semantics *semantics);
 void semantics_read(const struct source *source, struct semantics *semantics);
 
+/* Last of all */
+void stitch_read(struct build *build);
+
 /* What the steps ask of each other */
 
 /* Whether the model may write SQL over it. */

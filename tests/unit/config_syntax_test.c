@@ -80,7 +80,6 @@ static void tells_typos_from_misplaced_and_reserved_names(void **state)
         { AUTH SHOP "time-zone = Europe/Olso", "not in this system's zone database" },
         { AUTH SHOP "time-zone = Europe", "not in this system's zone database" },
         { AUTH SHOP "time-zone = '../zoneinfo/UTC'", "not in this system's zone database" },
-        { AUTH SHOP "stitch { name = a child 'b' { role = c } }", "stitch is not supported" },
         { AUTH SHOP "chat { Daily-Turn-Cap = 1 }", "Daily-Turn-Cap is not supported" },
         { AUTH SHOP "model { provider = openai }", "provider = openai is not supported" },
         { SHOP "auth { mode = jwt }", "mode = jwt is not supported" },

@@ -1,0 +1,110 @@
+/* The stitch section: which connections are its children, and what it has yet to say of them. */
+#include "schema/stitch.h"
+
+#include "schema/names.h"
+#include "schema/steps.h"
+
+enum { FEWEST_CHILDREN = 2, MOST_CHILDREN = 5 };
+
+const struct stitch_child *stitch_child_of(const struct stitch *stitch, size_t connection)
+{
+    for (size_t i = 0; stitch != NULL && i < stitch->child_count; i++)
+        if (stitch->children[i].connection == connection)
+            return &stitch->children[i];
+    return NULL;
+}
+
+static bool find_connection(struct build *build, const char *name, size_t *index_out)
+{
+    struct text_nearest nearest = { .typed = name };
+    for (size_t i = 0; i < build->config->connection_count; i++) {
+        *index_out = i;
+        if (text_same_nocase(build->config->connections[i].name, name))
+            return true;
+        text_nearest_offer(&nearest, build->config->connections[i].name);
+    }
+    problems_add(build->problems, "stitch, child \"%s\": there is no such connection; %s", name,
+                 name_suggest(build, &nearest, "title a child as its connection is titled"));
+    return false;
+}
+
+static void read_children(struct build *build, struct stitch *stitch)
+{
+    const struct config_stitch *section = &build->config->stitch;
+    if (section->child_count < FEWEST_CHILDREN || section->child_count > MOST_CHILDREN)
+        problems_add(build->problems,
+                     "stitch: it composes two to five connections, and has %zu child section%s; "
+                     "write one for each connection that has query tables",
+                     section->child_count, text_plural(section->child_count));
+    struct stitch_child *children = build_array(build, section->child_count, sizeof *children);
+    stitch->children = children;
+    for (size_t i = 0; children != NULL && i < section->child_count; i++) {
+        const struct config_child *child = &section->children[i];
+        size_t index = 0;
+        if (find_connection(build, child->name, &index))
+            children[stitch->child_count++] =
+                (struct stitch_child){ index, build->config->connections[index].name, child->role,
+                                       child->use_when };
+    }
+}
+
+/* A connection is a child exactly when the model may write SQL over it. */
+static void check_members(const struct build *build, const struct stitch *stitch)
+{
+    bool all_found = stitch->child_count == build->config->stitch.child_count;
+    for (size_t i = 0; i < build->config->connection_count; i++) {
+        const char *name = build->config->connections[i].name;
+        bool is_child = stitch_child_of(stitch, i) != NULL;
+        bool has_tables = build->semantics[i].table_count > 0;
+        if (is_child && !has_tables && build->sources[i].catalog != NULL &&
+            build->problems->errors == 0)
+            problems_add(build->problems,
+                         "stitch, child \"%s\": the connection has no query table; set "
+                         "chat-connector = query on one, or remove the child",
+                         name);
+        else if (!is_child && has_tables && all_found)
+            problems_add(build->problems,
+                         "stitch: connection \"%s\" has query tables but is no child; add child "
+                         "\"%s\" { role = '...'  use-when = '...' }",
+                         name, name);
+    }
+}
+
+static void list_missing(struct build *build, struct stitch *stitch)
+{
+    const char **missing = build_array(build, 2 + 2 * stitch->child_count, sizeof *missing);
+    if (missing == NULL)
+        return;
+    size_t count = 0;
+    if (stitch->name == NULL)
+        missing[count++] = "stitch: name is missing; name what the databases make up together";
+    if (stitch->description == NULL)
+        missing[count++] = "stitch: description is missing; say what they cover together";
+    for (size_t i = 0; i < stitch->child_count; i++) {
+        const struct stitch_child *child = &stitch->children[i];
+        if (child->role == NULL)
+            missing[count++] = build_text(
+                build, "stitch, child \"%s\": role is missing; say what it is the record of",
+                child->name);
+        if (child->use_when == NULL)
+            missing[count++] = build_text(
+                build, "stitch, child \"%s\": use-when is missing; say which questions need it",
+                child->name);
+    }
+    stitch->missing = (struct strings){ missing, count };
+}
+
+void stitch_read(struct build *build)
+{
+    if (!build->config->stitch.is_present || build->semantics == NULL)
+        return;
+    struct stitch *stitch = build_array(build, 1, sizeof *stitch);
+    if (stitch == NULL)
+        return;
+    stitch->name = build->config->stitch.name;
+    stitch->description = build->config->stitch.description;
+    read_children(build, stitch);
+    check_members(build, stitch);
+    list_missing(build, stitch);
+    build->stitch = stitch;
+}
