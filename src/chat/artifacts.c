@@ -138,7 +138,8 @@ static struct json_object *to_stored_json(const struct artifacts *artifacts, str
         events =
             js_append(events, new_item(js_member_text(item, "event"), stored_data(item, extent)));
     }
-    struct json_object *stored = js_object("version", js_int(FORMAT_VERSION), "events", events, NULL);
+    struct json_object *stored =
+        js_object("version", js_int(FORMAT_VERSION), "events", events, NULL);
     if (extent.events < js_count(artifacts->events))
         return js_with(stored, "incomplete", js_bool(true));
     return stored;

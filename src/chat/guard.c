@@ -58,7 +58,8 @@ bool guard_take(const struct chat_request *request, const struct conversation *c
     const struct table *table = data_schema(request->chat->data)->chat.conversations;
     const struct limit limits[] = {
         { "conversation",
-          { config->connections[table->connection].odbc, table->db->name, conversation != NULL ? conversation->id.data : NULL },
+          { config->connections[table->connection].odbc, table->db->name,
+            conversation != NULL ? conversation->id.data : NULL },
           1,
           ERROR_STREAM_IN_PROGRESS,
           "This conversation is still being answered." },

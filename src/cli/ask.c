@@ -144,7 +144,7 @@ static void show_event(void *context, const char *event, struct json_object *dat
     else if (strcmp(event, "result") == 0 && !table_print(stderr, data, SHOWN_ROWS))
         print_aside("result", NULL);
     else if (strcmp(event, "chart") == 0)
-        print_aside("chart", js_text(data));
+        print_aside("chart", js_member_text(data, "title"));
     else if (strcmp(event, "clarification") == 0)
         print_clarification(data);
     else if (strcmp(event, "done") == 0)

@@ -153,9 +153,10 @@ bool report_make(const struct query *query, const struct query_result *result, c
     struct query_review review;
     if (!query_review(query, result, question, arena, &review, err))
         return false;
-    *report_out = (struct report){ .result = *result,
-                                   .verified = review.verified,
-                                   .decrypted = result->rows.count > 0 && selects_encrypted(query) };
+    *report_out =
+        (struct report){ .result = *result,
+                         .verified = review.verified,
+                         .decrypted = result->rows.count > 0 && selects_encrypted(query) };
     for (size_t i = 0; i < review.warning_count; i++)
         if (!warn(report_out, arena, review.warnings[i].code, review.warnings[i].message))
             return fail_memory(err);
