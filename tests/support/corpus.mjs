@@ -49,7 +49,8 @@ export async function tablesOf(db) {
   return tables;
 }
 
-function sharingScript(engine, columns) {
+/** Three steps, since MariaDB lets no table take a name that a foreign key still points at. */
+function sharingSteps(engine, columns) {
   const [{ home, tab }] = columns;
   const [table, copy] = [tab, `${tab}_shared`].map((name) => `"${home}"."${name}"`);
   const key = columns.filter(({ pk }) => pk !== '0').map(({ name }) => `"${name}"`);
@@ -63,13 +64,13 @@ function sharingScript(engine, columns) {
       ? `(${columns.map(({ name, type }) => `"${name}" ${type}`)})`
       : `AS SELECT * FROM ${table} WHERE 1 = 0`;
   const keyed = engine !== 'sqlite' && key.length > 0;
-  return `CREATE TABLE ${copy} ${shape};
+  const fill = `CREATE TABLE ${copy} ${shape};
     ALTER TABLE ${copy} ADD COLUMN sharer VARCHAR(10);
     ${keyed ? `ALTER TABLE ${copy} ADD PRIMARY KEY (sharer, ${key});` : ''}
     INSERT INTO ${copy} SELECT ${changed}, 'zenith' FROM ${table};
-    INSERT INTO ${copy} SELECT ${columns.map(({ name }) => `"${name}"`)}, 'acme' FROM ${table};
-    DROP TABLE ${table} ${engine === 'postgresql' ? 'CASCADE' : ''};
-    ALTER TABLE ${copy} RENAME TO "${tab}";`;
+    INSERT INTO ${copy} SELECT ${columns.map(({ name }) => `"${name}"`)}, 'acme' FROM ${table};`;
+  const drop = `DROP TABLE ${table} ${engine === 'postgresql' ? 'CASCADE' : ''};`;
+  return [fill, drop, `ALTER TABLE ${copy} RENAME TO "${tab}";`];
 }
 
 /**
@@ -77,7 +78,8 @@ function sharingScript(engine, columns) {
  * numbers. Returns the `tables` of a site that keeps them apart.
  */
 export async function shareWithSecondTenant(db, tables) {
-  const scripts = [...tables.values()].map((columns) => sharingScript(db.engine, columns));
+  const steps = [...tables.values()].map((columns) => sharingSteps(db.engine, columns));
+  const scripts = [0, 1, 2].flatMap((step) => steps.map((ofTable) => ofTable[step]));
   await db.run((db.engine === 'mariadb' ? 'SET foreign_key_checks = 0;' : '') + scripts.join('\n'));
   const keys = {
     'chat-connector': 'query',
