@@ -14,7 +14,10 @@ const BARRIER = /OFFSET 0|LIMIT 9223372036854775807/g;
 const BARRIERS = [
   ["SELECT * FROM invoices WHERE id = 10 OR (memo = 'ok' AND yr IN (1, 2)) ORDER BY yr", 0],
   ['SELECT total / yr FROM invoices ORDER BY total / yr', 0],
-  ['SELECT yr, SUM(qty / total) FROM invoices JOIN items ON invoice_id = id GROUP BY yr HAVING SUM(qty) > 1', 0],
+  [
+    'SELECT yr, SUM(qty / total) FROM invoices JOIN items ON invoice_id = id GROUP BY yr HAVING SUM(qty) > 1',
+    0,
+  ],
   ['SELECT id FROM invoices i WHERE EXISTS (SELECT * FROM items WHERE invoice_id = i.id)', 0],
   ['SELECT id FROM invoices WHERE id IN (SELECT invoice_id FROM items WHERE qty > 1)', 0],
   ['SELECT qty FROM invoices JOIN items ON invoice_id = id ORDER BY 1 / qty', 1],
@@ -32,7 +35,8 @@ const TRAPS = {
 };
 
 const NUMBERS = {
-  sqlite: '(WITH RECURSIVE s (n) AS (SELECT 1 UNION ALL SELECT n + 1 FROM s LIMIT 1000000) SELECT n FROM s) s',
+  sqlite:
+    '(WITH RECURSIVE s (n) AS (SELECT 1 UNION ALL SELECT n + 1 FROM s LIMIT 1000000) SELECT n FROM s) s',
   postgresql: 'generate_series(1, 1000000) n',
   mariadb: '(SELECT seq AS n FROM seq_1_to_1000000) s',
 };
@@ -47,8 +51,15 @@ const SCANS = {
 for (const engine of ENGINES) {
   test(`a barrier stands only where something can fail on ${engine}`, async (t) => {
     const site = await createLeague(t, engine, { scoped: true });
-    const prints = await drive(site, 'print', BARRIERS.map(([sql]) => sql));
-    const counts = prints.map(({ scoped }, i) => [BARRIERS[i][0], scoped.match(BARRIER)?.length ?? 0]);
+    const prints = await drive(
+      site,
+      'print',
+      BARRIERS.map(([sql]) => sql),
+    );
+    const counts = prints.map(({ scoped }, i) => [
+      BARRIERS[i][0],
+      scoped.match(BARRIER)?.length ?? 0,
+    ]);
     assert.deepEqual(counts, BARRIERS);
   });
 
@@ -70,8 +81,14 @@ for (const engine of ENGINES) {
       'SELECT invoice_id FROM trapped WHERE v > 0',
     ];
     const failures = async (mode) => (await drive(site, mode, queries)).map(({ error }) => !!error);
-    assert.deepEqual(await failures('raw'), queries.map(() => true));
-    assert.deepEqual(await failures('run'), queries.map(() => false));
+    assert.deepEqual(
+      await failures('raw'),
+      queries.map(() => true),
+    );
+    assert.deepEqual(
+      await failures('run'),
+      queries.map(() => false),
+    );
 
     // An engine may work this one out from its constants, but then it fails with no row as well.
     const aimed = [`SELECT id FROM invoices WHERE id = 13 AND ${trap('id')} > 0`];
@@ -92,7 +109,10 @@ for (const engine of ENGINES) {
     const site = await createSite(t, {
       db,
       users: TENANT_USERS,
-      tables: { big: { ...QUERY, 'tenant-filter': 'tenant' }, parts: { ...QUERY, 'tenant-via': 'big_id' } },
+      tables: {
+        big: { ...QUERY, 'tenant-filter': 'tenant' },
+        parts: { ...QUERY, 'tenant-via': 'big_id' },
+      },
       connection: { 'join "part"': { from: 'parts.big_id', to: 'big.id' } },
     });
     const lookups = [
@@ -101,7 +121,10 @@ for (const engine of ENGINES) {
       'SELECT v FROM big WHERE ABS(v) > 1 AND id IN (5000, 5001)',
       'SELECT v FROM big b JOIN parts p ON p.big_id = b.id WHERE b.id = 5000 AND ABS(v) > 1',
     ];
-    const plans = await drive(site, 'explain', [...lookups, 'SELECT v FROM big WHERE ABS(id) = 5000']);
+    const plans = await drive(site, 'explain', [
+      ...lookups,
+      'SELECT v FROM big WHERE ABS(id) = 5000',
+    ]);
     const scans = plans.map(({ rows }) => rows.some(SCANS[engine]));
     assert.deepEqual(scans, [...lookups.map(() => false), true]);
     for (const { rows } of await drive(site, 'run', lookups)) assert.deepEqual(rows, [['53']]);

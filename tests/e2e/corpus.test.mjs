@@ -39,7 +39,8 @@ async function checkDatabase(t, engine, name, queries, tally) {
     const [original, { rows, error, cause }] = [originals[i].rows, gated[i]];
     assert.ok(original, `${id} fails on the engine itself: ${originals[i].cause}`);
     if (error) return tally.faults.push(`${id}: ${error} ${cause}\n${sql}`);
-    if (prints[i].printed !== prints[i].reprinted) tally.faults.push(`${id}: ${prints[i].reprinted}`);
+    if (prints[i].printed !== prints[i].reprinted)
+      tally.faults.push(`${id}: ${prints[i].reprinted}`);
     if (!isDeepStrictEqual(bag(unscoped[i].rows ?? []), bag(original))) tally.exposed++;
     if (isDeepStrictEqual(bag(rows), bag(original))) {
       tally.same++;

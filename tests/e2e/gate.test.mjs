@@ -17,7 +17,9 @@ async function expectAll(site, cases, user) {
     const { rows, error, cause } = answers[i];
     const holds =
       expected instanceof RegExp ? expected.test(error ?? '') : rows && spell(rows) === expected;
-    return holds ? [] : `${sql}\n  gave ${rows ? spell(rows) : `${error} ${cause}`}\n  not ${expected}`;
+    return holds
+      ? []
+      : `${sql}\n  gave ${rows ? spell(rows) : `${error} ${cause}`}\n  not ${expected}`;
   });
   assert.equal(faults.join('\n'), '');
 }
@@ -78,7 +80,10 @@ const BY_ENGINE = {
   sqlite: [['SELECT "nmae" FROM clubs', refused('Did you mean "name"')]],
   mariadb: [
     ['SELECT @@version', REFUSED],
-    ['SELECT yr + 1 AS y, RANK() OVER (ORDER BY y) FROM invoices', refused('Repeat its expression')],
+    [
+      'SELECT yr + 1 AS y, RANK() OVER (ORDER BY y) FROM invoices',
+      refused('Repeat its expression'),
+    ],
   ],
 };
 
@@ -235,7 +240,8 @@ for (const engine of ENGINES) {
   });
 
   test(`text that engines read differently is read as ${engine} reads it, or refused`, async (t) => {
-    const script = "CREATE TABLE u (v INTEGER); INSERT INTO u VALUES (7); INSERT INTO secrets VALUES ('7');";
+    const script =
+      "CREATE TABLE u (v INTEGER); INSERT INTO u VALUES (7); INSERT INTO secrets VALUES ('7');";
     const site = await createLeague(t, engine, { script, tables: { u: QUERY } });
     const column = 1 + ['postgresql', 'sqlite', 'mariadb'].indexOf(engine);
     await expectAll(
@@ -325,7 +331,10 @@ for (const engine of ENGINES) {
     const quote = (name) =>
       engine === 'mariadb' ? `\`${name.replaceAll('`', '``')}\`` : `"${name}"`;
     const from = `FROM ${quote('Stock Level')}`;
-    const answers = await drive(site, 'run', [`SELECT * ${from}`, `SELECT ${names.map(quote)} ${from}`]);
+    const answers = await drive(site, 'run', [
+      `SELECT * ${from}`,
+      `SELECT ${names.map(quote)} ${from}`,
+    ]);
     const expected = { rows: [['1', '2', '3', '4', '5', '6']], columns: names };
     assert.deepEqual(answers, [expected, expected]);
   });

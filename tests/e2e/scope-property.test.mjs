@@ -35,12 +35,24 @@ const range = (count, make) => Array.from({ length: count }, (_, i) => make(i));
 async function addRows(db, first, values, owners) {
   const row = (i, name) => ({ id: first + 2 * i, [name]: values.number(i), code: values.text(i) });
   const parent = (i) => first + 2 * (i % 4);
-  await db.insert('teams', range(5, (i) => ({ ...row(i, 'size'), ...owners(i) })));
-  await db.insert('games', range(7, (i) => ({ ...row(i + 0, 'score'), team_id: parent(i) })));
-  await db.insert('goals', range(9, (i) => ({ ...row(i, 'weight'), game_id: parent(i + 1) })));
+  await db.insert(
+    'teams',
+    range(5, (i) => ({ ...row(i, 'size'), ...owners(i) })),
+  );
+  await db.insert(
+    'games',
+    range(7, (i) => ({ ...row(i, 'score'), team_id: parent(i) })),
+  );
+  await db.insert(
+    'goals',
+    range(9, (i) => ({ ...row(i, 'weight'), game_id: parent(i + 1) })),
+  );
 }
 
-const HARMLESS = { number: (i) => (i === 3 ? null : 1 + (i % 4) * 2), text: (i) => `${1 + (i % 5)}` };
+const HARMLESS = {
+  number: (i) => (i === 3 ? null : 1 + (i % 4) * 2),
+  text: (i) => `${1 + (i % 5)}`,
+};
 const POISON = {
   number: (i) => [0, -9223372036854775808n, 9000000000000000000n, 3][i % 4],
   text: (i) => ['x1', '{', '3 4'][i % 3],
@@ -66,7 +78,11 @@ for (const engine of ENGINES) {
     );
 
     await addRows(db, 2, POISON, (i) => OUTSIDERS[i % OUTSIDERS.length]);
-    await db.run(Object.keys(METADATA).map((name) => `UPDATE ${name} SET secret = id;`).join(''));
+    await db.run(
+      Object.keys(METADATA)
+        .map((name) => `UPDATE ${name} SET secret = id;`)
+        .join(''),
+    );
     const [crowded, exposed] = await Promise.all(
       ['run', 'raw'].map((mode) => drive(site, mode, queries)),
     );
@@ -78,7 +94,9 @@ for (const engine of ENGINES) {
         ...(raw[i].rows && !sql.includes('.*') ? [[outcome(alone[i]), outcome(raw[i])]] : []),
       ];
       const at = pairs.findIndex(([a, b]) => a !== b);
-      return at < 0 ? [] : `check ${at}: ${sql}\n  ${pairs[at].join('\n  ')}\n  ${crowded[i].cause}`;
+      return at < 0
+        ? []
+        : `check ${at}: ${sql}\n  ${pairs[at].join('\n  ')}\n  ${crowded[i].cause}`;
     });
     assert.equal(faults.slice(0, 5).join('\n'), '', `with seed ${SEED}`);
     const share = (answers, holds) => answers.filter(holds).length / QUERIES;

@@ -16,7 +16,8 @@ export async function drive(site, mode, queries, user = 'ann') {
 export function plain(cell) {
   if (cell === null) return null;
   if (cell === 'true' || cell === 'false') return cell === 'true' ? '1' : '0';
-  if (/^-?\d+(\.\d*)?(e[+-]?\d+)?$/i.test(cell)) return String(Number(Number(cell).toPrecision(11)));
+  if (/^-?\d+(\.\d*)?(e[+-]?\d+)?$/i.test(cell))
+    return String(Number(Number(cell).toPrecision(11)));
   const time = /^(\d{4}-\d\d-\d\d)[T ](\d\d:\d\d:\d\d)(\.\d+)?(Z|[+-]00(:00)?)?$/.exec(cell);
   return time ? `${time[1]} ${time[2]}` : cell.trimEnd();
 }

@@ -152,7 +152,11 @@ export class Generator {
     const depth = this.pick([0, 1, 1, 2]);
     const { text, reach } = this.from(depth, 3);
     const body = `FROM ${text}${this.sometimes(0.8, () => ` WHERE ${this.condition(reach, depth)}`)}`;
-    const value = () => this.choose(() => this.number(reach, depth), () => this.risk(reach));
+    const value = () =>
+      this.choose(
+        () => this.number(reach, depth),
+        () => this.risk(reach),
+      );
     return this.choose(
       () => `SELECT ${value()} AS v, ${this.column(reach, 'text')} AS t ${body}`,
       () => `SELECT DISTINCT ${value()} AS v ${body}`,
