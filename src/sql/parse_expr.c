@@ -346,18 +346,27 @@ static struct sql_expr *parse_unary(struct parser *p)
     return parse_operand(p);
 }
 
+static void check_sequence(struct parser *p, const struct infix *last, const struct infix *next)
+{
+    if (last == NULL || last->level != next->level)
+        return;
+    if (last->level == LEVEL_COMPARE && parse_on(p, ON_STANDARD | ON_SQLSERVER))
+        parse_refuse(p, p->next->at, "Comparisons do not chain. Join them with AND.");
+    /* MariaDB groups a LIKE b IN (c) from the left, and a LIKE b NOT IN (c) from the right. */
+    if ((last->form == FORM_LIKE || last->form == FORM_REGEXP) && parse_on(p, ON_MYSQLS))
+        parse_refuse(p, p->next->at, "It is unclear what this applies to. Add parentheses.");
+}
+
 struct sql_expr *parse_expr_from(struct parser *p, enum level loosest)
 {
     parse_enter(p);
     size_t at = p->next->at;
     struct sql_expr *expr = parse_unary(p);
-    enum level last = LEVEL_NONE;
+    const struct infix *last = NULL;
     for (const struct infix *infix; (infix = next_infix(p)) != NULL && infix->level >= loosest;) {
-        if (last == LEVEL_COMPARE && infix->level == last &&
-            parse_on(p, ON_STANDARD | ON_SQLSERVER))
-            parse_refuse(p, p->next->at, "Comparisons do not chain. Join them with AND.");
+        check_sequence(p, last, infix);
         expr = parse_infix(p, infix, at, expr);
-        last = infix->level;
+        last = infix;
     }
     parse_leave(p);
     return expr;

@@ -15,7 +15,7 @@ const RISKS = {
 };
 
 /** xorshift32, as fractions of 1. */
-function randomFrom(seed) {
+export function randomFrom(seed) {
   let state = seed;
   return () => {
     state ^= state << 13;

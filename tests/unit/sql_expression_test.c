@@ -43,6 +43,7 @@ static void gives_operators_the_precedence_of_their_dialect(void **state)
         { ON_STANDARD | ON_SQLSERVER, "1 = b »< c", "Join them with AND" },
         { ON_SQLITE, "a = b IN (1)", "((a = b) IN (1))" },
         { ON_POSTGRESQL | ON_MYSQLS, "a = b IN (1)", "(a = (b IN (1)))" },
+        { ON_MYSQLS, "a LIKE b »NOT IN (1)", "Add parentheses" },
         { ON_MYSQLS, "!a = b", "((NOT a) = b)" },
         { ON_MYSQLS, "a OR b XOR c && 1", "(a OR (b XOR (c AND 1)))" },
         { ON_MYSQLS, "a DIV b MOD c", "((a DIV b) % c)" },
