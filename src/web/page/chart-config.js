@@ -15,7 +15,8 @@ const CHARACTER_PIXELS = 7;
 /** Two measures get an axis each when one would be this many times too small to read. */
 const SECOND_AXIS_RATIO = 20;
 
-const PERCENT = new Intl.NumberFormat('en', { style: 'percent', maximumFractionDigits: 1 });
+const PERCENT = new Intl.NumberFormat('en', { style: 'percent', minimumFractionDigits: 1 });
+const COMPACT = new Intl.NumberFormat('en', { notation: 'compact', maximumSignificantDigits: 4 });
 
 /**
  * @param {string} text
@@ -67,12 +68,22 @@ function axis(name, theme, hasGrid, ticks) {
  * @param {string} name
  * @param {number[]} values
  * @param {Theme} theme
+ * @param {boolean} fromZero
  */
-function numberAxis(name, values, theme) {
+function numberAxis(name, values, theme, fromZero) {
+  const size = largest(values);
   // Four digits may be a year, which takes no comma.
-  const format = { useGrouping: largest(values) >= 10000 };
-  const precision = values.every(Number.isInteger) ? 0 : undefined;
-  return { type: 'linear', ...axis(name, theme, true, { format, precision, maxTicksLimit: 7 }) };
+  const isLarge = size >= 10000;
+  // Ticks that are close together would all be shortened to the same label.
+  const isSpread = fromZero || largest(values.map((value) => value - values[0])) > size / 10;
+  const ticks = {
+    format: { useGrouping: isLarge },
+    precision: values.every(Number.isInteger) ? 0 : undefined,
+    maxTicksLimit: 7,
+    autoSkipPadding: 8,
+    ...(isLarge && isSpread && size < 1e15 && { callback: COMPACT.format }),
+  };
+  return { type: 'linear', beginAtZero: fromZero, ...axis(name, theme, true, ticks) };
 }
 
 /**
@@ -129,9 +140,9 @@ function valueAxes({ spec, series }, type, theme) {
   const groups = areApart ? series.map((one) => [one]) : [series];
   return groups.map((group, index) => {
     const name = areApart || spec.y.length === 1 ? spec.y[index] : '';
-    const made = numberAxis(name, valuesOf(group), theme);
+    const made = numberAxis(name, valuesOf(group), theme, type === 'bar' || type === 'area');
     made.grid.display = index === 0;
-    return { ...made, beginAtZero: type === 'bar' || type === 'area' };
+    return made;
   });
 }
 
@@ -190,7 +201,7 @@ function cartesian(plot, type, theme) {
   const places = categories.map(({ place }) => place).filter(Number.isFinite);
   /** @type {Record<string, object>} */
   const scales = { [up]: first };
-  if (isScatter) scales.x = numberAxis(plot.spec.x, places, theme);
+  if (isScatter) scales.x = numberAxis(plot.spec.x, places, theme, false);
   else scales[across] = isSpaced ? continuousAxis(plot, theme) : categoryAxis(plot, theme, isLying);
   if (second) scales[`${up}2`] = { ...second, position: isLying ? 'top' : 'right' };
 

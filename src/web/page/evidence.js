@@ -4,19 +4,18 @@ import { QueryCard } from './query.js';
 
 const QUERY_TOOLS = ['run_sql', 'run_stitched_sql'];
 const FAILED = /^Failed(?:: |$)/;
+const SQL_MEMBER = /"sql":"((?:[^"\\]|\\[^u.]|\\u\w{4})*)("?)/;
 
 /**
- * A refused query has no `sql` event. Its call's summary is its input, unless that was cut short.
+ * A refused query has no `sql` event. Its call's summary is its input as JSON, perhaps cut short.
  * @param {string} summary
  * @returns {import('./sql-text.js').Statement | undefined}
  */
 function statementIn(summary) {
-  try {
-    const { sql } = JSON.parse(summary);
-    return typeof sql === 'string' ? { sql } : undefined;
-  } catch {
-    return undefined;
-  }
+  const match = SQL_MEMBER.exec(summary);
+  if (!match) return undefined;
+  const sql = JSON.parse(`"${match[1]}"`);
+  return { sql: match[2] ? sql : sql.replace(/(\.{3})?$/, '…') };
 }
 
 export class Evidence {

@@ -34,7 +34,7 @@ function cautionsOf({ rows, rowCount, truncated, warnings }) {
   const extent = rows.length === 1 ? 'row is' : `${rowsText(rows.length)} are`;
   const cut = rows.length > 0 ? `Only the first ${extent} here` : 'The rows are not here';
   const whole = rows.length < rowCount ? `at least ${rowsText(rowCount)}` : 'more';
-  return [`${cut}, and the query has ${whole}. The CSV has the whole result.`, ...messages];
+  return [`${cut}, and the query has ${whole}. Download the CSV for the rest.`, ...messages];
 }
 
 /** @param {string[]} cautions */
