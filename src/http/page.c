@@ -8,7 +8,8 @@
 
 #define CONTENT_POLICY                                                                             \
     "default-src 'none'; script-src 'self'; style-src 'self'; connect-src 'self'; "                \
-    "base-uri 'none'; form-action 'none'; frame-ancestors 'none'; img-src 'self'"
+    "base-uri 'none'; form-action 'none'; frame-ancestors 'none'; "                                \
+    "require-trusted-types-for 'script'; img-src 'self'"
 
 /* Images may come from other sites only if some media table holds URLs. */
 static const char *content_policy(const struct schema *schema)

@@ -19,13 +19,18 @@ page_files = \
 	$(srcdir)/src/web/page/dialog.js \
 	$(srcdir)/src/web/page/dom.js \
 	$(srcdir)/src/web/page/download.js \
+	$(srcdir)/src/web/page/drafts.js \
 	$(srcdir)/src/web/page/evidence.js \
+	$(srcdir)/src/web/page/failure.js \
 	$(srcdir)/src/web/page/gallery.css \
 	$(srcdir)/src/web/page/gallery.js \
 	$(srcdir)/src/web/page/icon.svg \
 	$(srcdir)/src/web/page/layout.css \
 	$(srcdir)/src/web/page/libraries.js \
 	$(srcdir)/src/web/page/main.js \
+	$(srcdir)/src/web/page/markdown.css \
+	$(srcdir)/src/web/page/markdown.js \
+	$(srcdir)/src/web/page/menu.js \
 	$(srcdir)/src/web/page/message.js \
 	$(srcdir)/src/web/page/note.js \
 	$(srcdir)/src/web/page/order.js \
@@ -38,11 +43,13 @@ page_files = \
 	$(srcdir)/src/web/page/route.js \
 	$(srcdir)/src/web/page/session.js \
 	$(srcdir)/src/web/page/sql-text.js \
+	$(srcdir)/src/web/page/step.js \
 	$(srcdir)/src/web/page/stream.js \
 	$(srcdir)/src/web/page/tokens.css \
 	$(srcdir)/src/web/page/transcript.js \
 	$(srcdir)/src/web/page/value.js \
-	$(srcdir)/src/web/page/viewer.js
+	$(srcdir)/src/web/page/viewer.js \
+	$(srcdir)/src/web/page/welcome.css
 
 page_index = $(srcdir)/src/web/page/index.html
 

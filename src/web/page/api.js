@@ -1,5 +1,7 @@
 // The responder's HTTP API. Every failure is an ApiError, with a message fit to show.
 
+import { adviceOn } from './failure.js';
+
 /** @typedef {{ id: string, title: string | null }} Conversation */
 /**
  * @typedef {object} Message
@@ -15,6 +17,8 @@
  * @property {string | null} tenant
  * @property {string[]} roles
  * @property {{ provider: string, name: string | null, inUse: boolean }} model
+ * @property {{ name: string, description: string | null }[]} connections
+ * @property {string[]} goldenQuestions
  * @property {{ name: string, description: string | null }[]} tables
  */
 /** @typedef {{ approve: boolean, reason?: string }} Decision */
@@ -24,11 +28,14 @@ const MESSAGES_PER_PAGE = 100;
 
 export class ApiError extends Error {
   /**
-   * @param {string} message
+   * @param {import('./failure.js').Failure} failure
    * @param {number} [status] absent when no reply came
    */
-  constructor(message, status) {
-    super(message);
+  constructor(failure, status) {
+    const advice = adviceOn(failure);
+    super(advice.text);
+    this.advice = advice;
+    this.code = failure.code;
     this.status = status;
   }
 }
@@ -37,25 +44,28 @@ export class ApiError extends Error {
  * What to tell the user about a failed call. Anything else is a bug, and is thrown again.
  * @param {unknown} error
  */
-export function explain(error) {
-  if (error instanceof ApiError) return error.message;
+export function adviceFor(error) {
+  if (error instanceof ApiError) return error.advice;
   throw error;
 }
 
+/** @param {unknown} error */
+export function explain(error) {
+  return adviceFor(error).text;
+}
+
 /**
- * The web server in front refuses some requests itself, in HTML.
+ * The web server in front refuses some requests itself, in HTML, or redirects them to sign in.
  * @param {Response} response
+ * @returns {Promise<import('./failure.js').Failure>}
  */
-async function refusalText(response) {
-  if (response.status === 401) return 'You are not signed in. Sign in, then try again.';
+async function failureOf(response) {
+  const { status, type, headers } = response;
+  if (status === 401 || type === 'opaqueredirect') return { code: 'unauthenticated' };
   const body = await response.json().catch(() => null);
-  if (body?.code === 'stream-in-progress') {
-    // This also follows Stop, which the server may notice only at its next heartbeat.
-    return 'This conversation is still busy with an earlier question. Try again in a few seconds.';
-  }
-  if (typeof body?.message === 'string') return body.message;
-  if (response.status === 413) return 'That is too long for the server to accept.';
-  return `The server could not handle the request (HTTP ${response.status}).`;
+  if (typeof body?.code === 'string') return { ...body, requestId: headers.get('X-Request-Id') };
+  if (status === 413) return { code: 'too-large', message: 'That is too long for the server.' };
+  return { code: 'unavailable', message: `The server could not answer (HTTP ${status}).` };
 }
 
 /**
@@ -78,19 +88,21 @@ async function request(method, path, body, signal) {
     headers: { 'Content-Type': 'application/json' },
     body: JSON.stringify(body),
   };
-  const response = await fetch(routeUrl(path), { method, signal, ...content }).catch(() => {
-    throw new ApiError('The server could not be reached. Check your connection and try again.');
+  const sent = fetch(routeUrl(path), { method, signal, redirect: 'manual', ...content });
+  const response = await sent.catch(() => {
+    throw new ApiError({ code: 'unreachable' });
   });
-  if (!response.ok) throw new ApiError(await refusalText(response), response.status);
+  if (!response.ok) throw new ApiError(await failureOf(response), response.status);
+  // No route answers in HTML, so this is the sign-in form of something in front.
+  if (response.status === 200 && response.headers.get('Content-Type')?.startsWith('text/html')) {
+    throw new ApiError({ code: 'unauthenticated' }, 401);
+  }
   return response;
 }
 
 /** @param {Response} response */
-function unexpectedReply(response) {
-  return new ApiError(
-    'The reply could not be read. You may need to sign in again.',
-    response.status,
-  );
+function unexpectedReply({ status }) {
+  return new ApiError({ code: 'unavailable', message: 'The reply could not be read.' }, status);
 }
 
 /** @param {Parameters<typeof request>} call */
@@ -170,7 +182,7 @@ export async function postQuestion(id, content, signal) {
   const response = await request('POST', `${pathOf(id)}/messages`, { content }, signal);
   const isStream = response.headers.get('Content-Type')?.startsWith('text/event-stream');
   if (!isStream || !response.body) throw unexpectedReply(response);
-  return response.body;
+  return { stream: response.body, requestId: response.headers.get('X-Request-Id') };
 }
 
 /**
@@ -192,7 +204,7 @@ export async function getResultCsv(id, resultId) {
   const path = `${pathOf(id)}/results/${encodeURIComponent(resultId)}.csv`;
   const response = await request('GET', path).catch((error) => {
     if (error.status !== 404) throw error;
-    throw new ApiError('This result is not saved, so it cannot be downloaded.', error.status);
+    throw new ApiError({ code: 'unsaved-result' }, error.status);
   });
   const isCsv = response.headers.get('Content-Type')?.startsWith('text/csv');
   const file = isCsv && (await response.blob().catch(() => null));

@@ -1,32 +1,57 @@
 // One conversation: its transcript, its draft, and the question being answered. It works on
 // while another one is on screen, because leaving a stream would cancel its answer.
 
-import { ApiError, createConversation, explain, listMessages, postQuestion } from './api.js';
+import { adviceFor, ApiError, createConversation, listMessages, postQuestion } from './api.js';
+import { readDraft, writeDraft } from './drafts.js';
+import { notice } from './failure.js';
 import { readEvents } from './stream.js';
 import { Transcript } from './transcript.js';
 
 /** @typedef {'loading' | 'unreadable' | 'ready' | 'sending' | 'answering'} ChatState */
+/**
+ * @typedef {object} ChatListeners
+ * @property {(chat: Chat) => void} onChange the state or the draft has changed
+ * @property {(draft: string) => void} onNewChat the user wants to go on in a new conversation
+ */
+
+/** The server may notice a stream's end only at a heartbeat or two, and is busy until then. */
+const RELEASE_MILLISECONDS = 30_000;
+const RELEASE_POLL_MILLISECONDS = 1000;
 
 export class Chat {
   transcript = new Transcript();
   /** @type {ChatState} */
   state = 'ready';
-  draft = '';
-  /** Why the draft was not accepted. */
-  problem = '';
+  /**
+   * Why the last question was not accepted.
+   * @type {HTMLElement | null}
+   */
+  problem = null;
 
+  #draft;
   #stopper = new AbortController();
+  #releasedBy = 0;
   /** @type {import('./answer.js').Asker['queries']} */
   #queries = new Map();
-  #onChange;
+  #listeners;
 
   /**
    * @param {string | null} id null until the first question creates the conversation
-   * @param {(chat: Chat) => void} onChange called when the state has changed
+   * @param {ChatListeners} listeners
    */
-  constructor(id, onChange) {
+  constructor(id, listeners) {
     this.id = id;
-    this.#onChange = onChange;
+    this.#draft = readDraft(id);
+    this.#listeners = listeners;
+  }
+
+  get draft() {
+    return this.#draft;
+  }
+
+  set draft(text) {
+    this.#draft = text;
+    writeDraft(this.id, text);
   }
 
   get isAsking() {
@@ -35,16 +60,18 @@ export class Chat {
 
   /** Reads what is stored, unless a request is under way. */
   async load() {
-    if (this.id === null || this.isAsking || this.state === 'loading') return;
+    const { id } = this;
+    if (id === null || this.isAsking || this.state === 'loading') return;
     this.#enter('loading');
     try {
-      this.transcript.showStored(this.#asker(this.id), await listMessages(this.id));
+      this.transcript.showStored(await listMessages(id), (question) => this.#asker(id, question));
       this.#enter('ready');
     } catch (error) {
-      const isGone = error instanceof ApiError && error.status === 404;
-      this.transcript.showProblem(
-        isGone ? 'This conversation was deleted, or is not yours to see.' : explain(error),
-      );
+      const problem = notice(adviceFor(error), (remedy) => {
+        if (remedy === 'retry') void this.load();
+        else this.#apply(remedy, this.draft);
+      });
+      this.transcript.showProblem(problem);
       this.#enter('unreadable');
     }
   }
@@ -57,53 +84,114 @@ export class Chat {
     if (this.state !== 'ready' || question === '') return;
     this.#stopper = new AbortController();
     const { signal } = this.#stopper;
-    this.problem = '';
+    this.problem = null;
     this.#enter('sending');
     try {
-      this.id ??= await createConversation(signal);
-      await this.#readAnswer(this.id, question, await postQuestion(this.id, question, signal));
+      const id = this.id ?? (await this.#create(signal));
+      await this.#readAnswer(id, question, await this.#post(id, question, signal));
     } catch (error) {
-      if (!signal.aborted) this.problem = explain(error);
+      this.problem = signal.aborted ? null : this.#refusal(error, question);
     } finally {
       this.#enter('ready');
     }
   }
 
   stop() {
+    this.#releasedBy = Date.now() + RELEASE_MILLISECONDS;
     this.#stopper.abort();
   }
 
-  /**
-   * @param {string} conversationId
-   * @returns {import('./answer.js').Asker}
-   */
-  #asker(conversationId) {
-    return { conversationId, ask: (question) => void this.ask(question), queries: this.#queries };
+  /** @param {AbortSignal} signal */
+  async #create(signal) {
+    const id = await createConversation(signal);
+    this.id = id;
+    writeDraft(null, '');
+    writeDraft(id, this.draft);
+    return id;
+  }
+
+  /** @param {Parameters<typeof postQuestion>} call */
+  async #post(...call) {
+    for (;;) {
+      try {
+        return await postQuestion(...call);
+      } catch (error) {
+        const isBusy = error instanceof ApiError && error.code === 'stream-in-progress';
+        if (!isBusy || Date.now() > this.#releasedBy) throw error;
+      }
+      const text = 'Waiting for the stopped answer to end…';
+      this.problem ??= notice({ text, tone: 'plain' });
+      this.#listeners.onChange(this);
+      await new Promise((resolve) => setTimeout(resolve, RELEASE_POLL_MILLISECONDS));
+    }
   }
 
   /**
    * @param {string} id
    * @param {string} question
-   * @param {ReadableStream<Uint8Array>} stream
+   * @param {Awaited<ReturnType<typeof postQuestion>>} reply
    */
-  async #readAnswer(id, question, stream) {
+  async #readAnswer(id, question, { stream, requestId }) {
     let answer;
     for await (const event of readEvents(stream)) {
       if (!answer) {
         // The first event is always message-accepted.
-        answer = this.transcript.addTurn(this.#asker(id), question);
+        answer = this.transcript.addTurn(this.#asker(id, question), question, requestId);
         if (this.draft.trim() === question) this.draft = '';
+        this.problem = null;
         this.#enter('answering');
       }
       answer.handle(event);
     }
-    if (!answer) throw new ApiError('The connection was lost before the question was confirmed.');
+    if (!answer) throw new ApiError({ code: 'unconfirmed' });
     answer.close(this.#stopper.signal.aborted);
+  }
+
+  /**
+   * @param {unknown} error
+   * @param {string} question
+   */
+  #refusal(error, question) {
+    const advice = adviceFor(error);
+    const wasDraft = this.draft.trim() === question;
+    if (advice.remedy === 'sign-in' && wasDraft) advice.text += ' Your question will be kept.';
+    // The draft may be edited before the remedy is taken.
+    return notice(advice, (remedy) => {
+      this.#apply(remedy, (wasDraft && this.draft.trim()) || question);
+    });
+  }
+
+  /**
+   * @param {string} conversationId
+   * @param {string} question
+   * @returns {import('./answer.js').Asker}
+   */
+  #asker(conversationId, question) {
+    return {
+      conversationId,
+      queries: this.#queries,
+      ask: (text) => void this.ask(text),
+      apply: (remedy) => this.#apply(remedy, question),
+    };
+  }
+
+  /**
+   * @param {import('./failure.js').Remedy} remedy
+   * @param {string} question
+   */
+  #apply(remedy, question) {
+    if (remedy === 'retry') void this.ask(question);
+    if (remedy === 'continue') void this.ask('Continue from where you stopped.');
+    if (remedy === 'new-chat') this.#listeners.onNewChat(question);
+    if (remedy === 'edit') {
+      if (!this.draft.includes(question)) this.draft = `${question}\n${this.draft}`.trim();
+      this.#listeners.onChange(this);
+    }
   }
 
   /** @param {ChatState} state */
   #enter(state) {
     this.state = state;
-    this.#onChange(this);
+    this.#listeners.onChange(this);
   }
 }

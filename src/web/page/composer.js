@@ -27,6 +27,7 @@ export class Composer {
       this.focus();
       void this.#chat?.ask();
     });
+    find('#skip', HTMLButtonElement).addEventListener('click', () => this.#input.focus());
     this.#stop.addEventListener('click', (event) => {
       // Stop takes the place of Send, so the second half of a double click lands on it.
       if (event.detail <= 1) this.#chat?.stop();
@@ -37,12 +38,16 @@ export class Composer {
   /** @param {import('./chat.js').Chat} chat */
   show(chat) {
     this.#chat = chat;
-    if (this.#input.value !== chat.draft) this.#input.value = chat.draft;
+    if (this.#input.value !== chat.draft) {
+      this.#input.value = chat.draft;
+      if (chat.draft !== '') this.focus();
+    }
     this.#input.readOnly = chat.state === 'sending';
     this.#send.disabled = chat.state !== 'ready';
     this.#send.hidden = chat.isAsking;
     this.#stop.hidden = !chat.isAsking;
-    this.#problem.textContent = chat.problem;
+    if (!chat.problem) this.#problem.replaceChildren();
+    else if (!chat.problem.isConnected) this.#problem.replaceChildren(chat.problem);
     this.#fitText();
   }
 

@@ -9,8 +9,9 @@ import { element } from './dom.js';
  * @param {string} dialog.verb the label of the button that acts
  * @param {'primary' | 'danger'} dialog.tone
  * @param {() => Promise<void>} dialog.act
+ * @param {() => void} [dialog.after] runs once the action is done and the dialog has closed
  */
-export function openDialog({ heading, body, verb, tone, act }) {
+export function openDialog({ heading, body, verb, tone, act, after }) {
   const problem = element('p', { class: 'notice problem', role: 'alert' });
   const cancel = element('button', { type: 'button' }, 'Cancel');
   const confirm = element('button', { type: 'submit', class: tone }, verb);
@@ -22,13 +23,16 @@ export function openDialog({ heading, body, verb, tone, act }) {
   dialog.addEventListener('close', () => dialog.remove());
   form.addEventListener('submit', async (event) => {
     event.preventDefault();
-    confirm.disabled = true;
+    if (confirm.hasAttribute('aria-disabled')) return;
+    // Not `disabled`, which would drop the keyboard's place.
+    confirm.setAttribute('aria-disabled', 'true');
     try {
       await act();
       dialog.close();
+      after?.();
     } catch (error) {
       problem.textContent = explain(error);
-      confirm.disabled = false;
+      confirm.removeAttribute('aria-disabled');
     }
   });
   document.body.append(dialog);

@@ -4,22 +4,23 @@ import { Chat } from './chat.js';
 import { Composer } from './composer.js';
 import { ConversationList } from './conversations.js';
 import { find } from './dom.js';
-import './libraries.js';
+import { claimDrafts, writeDraft } from './drafts.js';
+import { startMenu } from './menu.js';
 import { linkedId, linkTo } from './route.js';
 import { showSession } from './session.js';
 import { TranscriptPane } from './transcript.js';
 
-const menu = find('#menu', HTMLButtonElement);
 const pane = new TranscriptPane();
 const composer = new Composer();
 const list = new ConversationList({ onTitles: showTitle, onDelete: forget });
+const listeners = { onChange: noteChange, onNewChat: openNewChat };
 
 /**
  * The chat on screen, and those that have a draft or an answer under way.
  * @type {Set<Chat>}
  */
 const chats = new Set();
-let current = new Chat(null, noteChange);
+let current = new Chat(null, listeners);
 
 function showTitle() {
   const title = list.titleOf(current.id) ?? current.transcript.firstQuestion;
@@ -29,8 +30,10 @@ function showTitle() {
 }
 
 function showCurrent() {
-  const isBlank = current.state !== 'loading' && !current.transcript.element.hasChildNodes();
-  find('#welcome', HTMLElement).hidden = !isBlank;
+  const isEmpty = !current.transcript.element.hasChildNodes();
+  const isLoading = current.state === 'loading';
+  find('#welcome', HTMLElement).hidden = !isEmpty || isLoading;
+  find('#loading', HTMLElement).hidden = !isEmpty || !isLoading;
   list.markCurrent(current.id);
   composer.show(current);
   showTitle();
@@ -39,17 +42,19 @@ function showCurrent() {
 /** @param {Chat} chat */
 function noteChange(chat) {
   // The server titles a conversation when it accepts the first question.
-  if (chat.state === 'answering' && list.titleOf(chat.id) === null) void list.reload();
+  if (chat.state === 'answering' && list.titleOf(chat.id) === null) void list.refresh();
+  list.markBusy(chat.id, chat.isAsking);
   if (chat !== current) return;
   if (chat.id !== null && linkedId() === null) history.replaceState(null, '', linkTo(chat.id));
   showCurrent();
+  if (chat.state === 'sending') composer.focus();
   if (chat.state === 'answering') pane.followEnd();
 }
 
 function openLinkedChat() {
   const id = linkedId();
   for (const chat of chats) if (!chat.isAsking && chat.draft === '') chats.delete(chat);
-  current = [...chats].find((chat) => chat.id === id) ?? new Chat(id, noteChange);
+  current = [...chats].find((chat) => chat.id === id) ?? new Chat(id, listeners);
   chats.add(current);
   void current.load();
   showCurrent();
@@ -57,8 +62,17 @@ function openLinkedChat() {
   composer.focus();
 }
 
+/** @param {string} draft */
+function openNewChat(draft) {
+  history.pushState(null, '', '#');
+  openLinkedChat();
+  if (!current.draft.includes(draft)) current.draft = `${draft}\n${current.draft}`.trim();
+  composer.show(current);
+}
+
 /** @param {string} id */
 function forget(id) {
+  writeDraft(id, '');
   for (const chat of chats) {
     if (chat.id !== id) continue;
     chat.stop();
@@ -69,23 +83,16 @@ function forget(id) {
   openLinkedChat();
 }
 
-/**
- * On a narrow screen the list takes the place of the conversation.
- * @param {boolean} open
- */
-function showMenu(open) {
-  menu.setAttribute('aria-expanded', String(open));
-  document.body.classList.toggle('menu-open', open);
+/** @param {import('./api.js').Session} session */
+function noteSession(session) {
+  if (!claimDrafts(session)) return;
+  for (const chat of chats) chat.draft = '';
+  composer.show(current);
 }
 
-menu.addEventListener('click', () => showMenu(menu.getAttribute('aria-expanded') !== 'true'));
-find('#sidebar', HTMLElement).addEventListener('click', ({ target }) => {
-  if (!(target instanceof Element && target.closest('a'))) return;
-  showMenu(false);
-  composer.focus();
-});
+startMenu(() => composer.focus());
 window.addEventListener('hashchange', openLinkedChat);
 
 openLinkedChat();
-void list.reload();
-void showSession();
+void list.refresh();
+void showSession({ onAsk: (question) => void current.ask(question), onSession: noteSession });

@@ -1,7 +1,6 @@
-// The frame that stored and streamed messages share.
+// The frame that every message has, and the messages that are plain text.
 
 import { element } from './dom.js';
-import { noteText } from './note.js';
 
 const SPEAKERS = new Map([
   ['user', 'You'],
@@ -11,22 +10,27 @@ const SPEAKERS = new Map([
 const TIME_FORMAT = new Intl.DateTimeFormat(undefined, { dateStyle: 'medium', timeStyle: 'short' });
 
 /**
+ * The heading lets a screen reader step from one message to the next.
  * @param {string} role
- * @param {Date | null} time
  * @param {...Node} parts
  */
-export function messageFrame(role, time, ...parts) {
+export function messageFrame(role, ...parts) {
   const speaker = SPEAKERS.get(role);
-  const heading = element('header', {}, element('h2', {}, speaker ?? 'Note'));
-  if (time) {
-    heading.append(element('time', { datetime: time.toISOString() }, TIME_FORMAT.format(time)));
-  }
+  const heading = element('h2', { class: 'unseen' }, speaker ?? 'Note');
   return element('article', { class: `message ${speaker ? role : 'note'}` }, heading, ...parts);
 }
 
-/** @param {string} text */
-export function messageText(text) {
-  return element('div', { class: 'text', dir: 'auto' }, text);
+/**
+ * @param {string} role
+ * @param {string} text
+ */
+export function plainMessage(role, text) {
+  return messageFrame(role, element('div', { class: 'text', dir: 'auto' }, text));
+}
+
+/** @param {Date} time */
+export function timeElement(time) {
+  return element('time', { datetime: time.toISOString() }, TIME_FORMAT.format(time));
 }
 
 /**
@@ -37,10 +41,4 @@ export function parseTime(text) {
   if (!text) return null;
   const time = new Date(/(Z|[+-]\d\d:\d\d)$/.test(text) ? text : `${text}Z`);
   return Number.isNaN(time.getTime()) ? null : time;
-}
-
-/** @param {import('./api.js').Message} message */
-export function storedMessage({ role, content, createdAt }) {
-  const text = role === 'system' ? noteText(content ?? '') : (content ?? '');
-  return messageFrame(role, parseTime(createdAt), messageText(text));
 }

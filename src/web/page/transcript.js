@@ -2,40 +2,63 @@
 
 import { Answer } from './answer.js';
 import { element, find } from './dom.js';
-import { messageFrame, messageText, parseTime, storedMessage } from './message.js';
+import { adviceOn, notice } from './failure.js';
+import { messageFrame, parseTime, plainMessage } from './message.js';
+import { noteText } from './note.js';
+
+/** @typedef {import('./answer.js').Asker} Asker */
 
 const NEAR_END_PIXELS = 40;
 
 export class Transcript {
-  element = element('div', { role: 'log' });
+  // An answer announces its own stages. A live log would be read out at every delta.
+  element = element('div', { role: 'log', 'aria-live': 'off' });
 
   /**
-   * @param {import('./answer.js').Asker} asker
    * @param {import('./api.js').Message[]} messages
+   * @param {(question: string) => Asker} askerOf
    */
-  showStored(asker, messages) {
-    const elements = messages.map((message) => {
-      if (message.role !== 'assistant') return storedMessage(message);
-      const answer = new Answer(asker, parseTime(message.createdAt));
-      answer.replay(message);
-      return answer.element;
-    });
-    this.element.replaceChildren(...elements);
+  showStored(messages, askerOf) {
+    const stored = document.createDocumentFragment();
+    let question = '';
+    let isAnswered = true;
+    for (const message of messages) {
+      const { role, content, createdAt } = message;
+      if (role === 'assistant') {
+        const answer = new Answer(askerOf(question), parseTime(createdAt));
+        answer.replay(message);
+        stored.append(answer.element);
+        isAnswered = true;
+      } else if (role === 'user') {
+        question = content ?? '';
+        stored.append(plainMessage(role, question));
+        isAnswered = false;
+      } else {
+        stored.append(plainMessage(role, noteText(content ?? '')));
+      }
+    }
+    if (!isAnswered) {
+      const missing = notice(adviceOn({ code: 'unanswered' }), askerOf(question).apply);
+      stored.append(messageFrame('assistant', missing));
+    }
+    this.element.replaceChildren(stored);
   }
 
-  /** @param {string} text */
-  showProblem(text) {
-    this.element.replaceChildren(element('p', { class: 'notice problem' }, text));
+  /** @param {HTMLElement} problem */
+  showProblem(problem) {
+    problem.setAttribute('role', 'alert');
+    this.element.replaceChildren(problem);
   }
 
   /**
    * Adds a question and its answer, which is empty until it is given events.
-   * @param {import('./answer.js').Asker} asker
+   * @param {Asker} asker
    * @param {string} question
+   * @param {string | null} requestId
    */
-  addTurn(asker, question) {
-    const answer = new Answer(asker, new Date());
-    this.element.append(messageFrame('user', new Date(), messageText(question)), answer.element);
+  addTurn(asker, question, requestId) {
+    const answer = new Answer(asker, new Date(), requestId);
+    this.element.append(plainMessage('user', question), answer.element);
     return answer;
   }
 
@@ -48,13 +71,24 @@ export class Transcript {
 export class TranscriptPane {
   #scroller = find('#scroller', HTMLElement);
   #slot = find('#transcript', HTMLElement);
+  #latest = find('#latest', HTMLButtonElement);
   #following = true;
   #lastTop = 0;
 
   constructor() {
     this.#scroller.addEventListener('scroll', () => this.#noteScroll());
+    this.#latest.addEventListener('click', () => {
+      this.#scroller.focus();
+      this.followEnd();
+    });
+    // What the reader opens should stay where it is, though it makes the transcript longer.
+    this.#slot.addEventListener('click', ({ target }) => {
+      const opens = target instanceof Element && target.closest('summary, [aria-expanded]');
+      if (opens) this.#following = false;
+    });
     const observer = new ResizeObserver(() => {
       if (this.#following) this.followEnd();
+      else this.#noteScroll();
     });
     observer.observe(this.#slot);
     observer.observe(this.#scroller);
@@ -68,6 +102,7 @@ export class TranscriptPane {
 
   followEnd() {
     this.#following = true;
+    this.#latest.hidden = true;
     // The first screen is read from its top.
     this.#scroller.scrollTop = this.#slot.offsetHeight > 0 ? this.#scroller.scrollHeight : 0;
     this.#lastTop = this.#scroller.scrollTop;
@@ -79,5 +114,6 @@ export class TranscriptPane {
     if (scrollHeight - scrollTop - clientHeight < NEAR_END_PIXELS) this.#following = true;
     else if (scrollTop < this.#lastTop) this.#following = false;
     this.#lastTop = scrollTop;
+    this.#latest.hidden = this.#following || this.#slot.offsetHeight === 0;
   }
 }
