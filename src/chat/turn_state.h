@@ -12,11 +12,12 @@ struct turn {
     struct event_sink sink;
     struct turn_outcome *outcome;
     struct conversation conversation;
-    const char *question;
+    const char *question; /* as typed, and then as settled */
     struct db_value question_id;
     struct guard guard;
     struct prompt prompt;
     struct history history;
+    struct llm_question settled;
     struct artifacts artifacts; /* of this answer so far */
     const char *clarifying;     /* the question that ends this turn, or NULL */
     size_t query_count;
