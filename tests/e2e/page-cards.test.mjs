@@ -36,13 +36,6 @@ async function propose(t, site, turn, options) {
   return tab;
 }
 
-async function assertFitsPhone({ page }) {
-  const widths = await page
-    .locator('html, #scroller')
-    .evaluateAll((boxes) => boxes.map((box) => box.scrollWidth));
-  assert.deepEqual(widths, [PHONE.viewport.width, PHONE.viewport.width]);
-}
-
 describe('a proposal', () => {
   for (const mode of MODES) {
     test(`${mode}: shows before and after, is approved, and is a note on reopening`, async (t) => {
@@ -61,6 +54,8 @@ describe('a proposal', () => {
       await tab.shows('del, ins', ['paid', 'shipped', '10.25', '11.50']);
       await tab.shows('[role=timer]', [/^4:\d\d left$/]);
       await tab.shows('.working, [aria-busy=true]', []);
+      await tab.shows('#announcer', ['Your approval is needed. Change 2 rows in orders.']);
+      await tab.assertAccessible();
       assert.deepEqual(await statuses(site), ['paid', 'paid', 'paid']);
 
       await tab.button('Approve').click();
@@ -121,7 +116,7 @@ describe('a proposal', () => {
     await tab.shows('ins', [row.total, MARKUP, 'U+202E19', word]);
     await tab.shows('.stand-in', ['NULL', 'empty', 'U+202E']);
     assert.equal(await tab.page.locator('main :is(b, img)').count(), 0);
-    await assertFitsPhone(tab);
+    await tab.assertFits();
     await tab.button('Approve').tap();
     await tab.shows('.badge', ['Applied']);
   });
@@ -244,6 +239,7 @@ describe('images', () => {
 
       await tab.button(`Enlarge ${MARKUP}`).press('Enter');
       await tab.shows('.viewer :is(p, span)', [MARKUP, '1 of 2']);
+      if (mount) await tab.assertAccessible();
       await keyboard.press('ArrowRight');
       await tab.shows('.viewer :is(p, span)', ['Item c', '2 of 2']);
       await loaded(tab, '.viewer img', [2000]);
@@ -260,7 +256,7 @@ describe('images', () => {
     const tab = await openTab(t, await startPhotos(t, 'binary', stored), PHONE);
     await tab.ask('Show me.');
     await loaded(tab, '.gallery img', [30, 2000]);
-    await assertFitsPhone(tab);
+    await tab.assertFits();
     await tab.button('Enlarge Item c').tap();
     await loaded(tab, '.viewer img', [2000]);
     const { x, width } = await tab.page.locator('.viewer img').boundingBox();

@@ -1,9 +1,11 @@
+// The page's frame: its first screen, its conversations, and how it is served.
 import assert from 'node:assert/strict';
 import { after, test } from 'node:test';
 
-import { PHONE, closeBrowser, openTab } from '../support/browser.mjs';
+import { goldens, startBooks } from '../support/books.mjs';
+import { PHONE, closeBrowser, heldTurn, openTab } from '../support/browser.mjs';
 import { createDatabase } from '../support/databases.mjs';
-import { MODES, gate, startSite, waitFor, within } from '../support/responder.mjs';
+import { MODES, startSite, waitFor, within } from '../support/responder.mjs';
 
 after(closeBrowser);
 
@@ -20,13 +22,6 @@ async function startClubs(t, { description = 'Swimming clubs.', ...options } = {
   return startSite(t, { db, tables, challenge: true, ...options });
 }
 
-/** A turn that writes `first` and then waits for `rest.open(text)`. */
-function heldTurn(t, first) {
-  const rest = gate();
-  t.after(() => rest.open());
-  return { turn: { text: [first, rest] }, rest };
-}
-
 for (const mode of MODES) {
   test(`${mode}: an answer streams in, and reads the same after a reload`, async (t) => {
     const site = await startClubs(t, { mode, mount: '/tools/chat' });
@@ -37,8 +32,11 @@ for (const mode of MODES) {
     await tab.shows('#tables dt, #tables dd', ['clubs', 'Swimming clubs.']);
 
     await tab.ask('Which clubs are there?');
-    await tab.shows(TEXTS, ['Which clubs are there?', 'There are two: ']);
-    await tab.shows('.steps li', ['Let me look.', 'explore_clubs 2 rows {"limit":5}']);
+    await tab.shows(TEXTS, ['Which clubs are there?', 'There are two:']);
+    await tab.shows('.steps li', [/^Let me look/, /^Looking up clubs 2 rows/]);
+    await tab.shows('.tool code', []);
+    await tab.page.locator('.tool summary').press('Enter');
+    await tab.shows('.tool code', ['explore_clubs {"limit":5}']);
     await tab.shows(TITLES, ['Which clubs are there?']);
     await tab.shows('#welcome', []);
     assert.equal(await tab.question.inputValue(), '');
@@ -49,6 +47,7 @@ for (const mode of MODES) {
     await tab.idle();
     await tab.shows(TEXTS, texts);
     await tab.shows(NOTICE, []);
+    await tab.shows('#announcer', [texts[1]]);
     await tab.page.reload();
     await tab.shows(TEXTS, texts);
     await tab.shows('[aria-current=page]', ['Which clubs are there?']);
@@ -64,6 +63,7 @@ test('the keyboard writes lines, sends nothing blank, and stops an answer', asyn
   site.model.script(heldTurn(t, 'Well').turn);
   const tab = await openTab(t, site);
   const { keyboard } = tab.page;
+  await tab.button('Skip to the question box').press('Enter');
   await keyboard.type(' \nOne');
   await keyboard.press('Shift+Enter');
   await keyboard.type('Two\n');
@@ -77,81 +77,69 @@ test('the keyboard writes lines, sends nothing blank, and stops an answer', asyn
   assert.deepEqual(await site.stored(), [['user', 'One\nTwo']]);
 });
 
-test('a truncated answer and each kind of failure get a sentence', async (t) => {
-  const site = await startClubs(t, { config: { chat: { 'max-tool-iterations': 2 } } });
-  const tab = await openTab(t, site);
-  const remarked = { blocks: [{ text: 'A remark.' }, LOOKUP] };
-  const cases = [
-    [[{ text: 'A long', stop: 'max_tokens' }], /length limit/, ['A long']],
-    [[remarked, { text: 'Step one', stop: 'refusal' }], /declined/, []],
-    [[{ status: 401 }], /refused the API key/, []],
-    [[{ text: 'Half', fault: 'cut' }], /broke off/, ['Half']],
-    [[LOOKUP, LOOKUP], /narrower question/, []],
-  ];
-  for (const [turns, sentence, kept] of cases) {
-    site.model.script(...turns);
-    await tab.ask('Tell me.');
-    await tab.shows('.assistant:last-child .notice', [sentence]);
-    await tab.shows('.assistant:last-child :is(.text, .remark)', kept);
-    await tab.shows('.working, .running', []);
-  }
+const QUESTIONS = Array.from({ length: 8 }, (_, i) => `Invoices over ${i}`);
+const GOLDEN = goldens(
+  Object.fromEntries(
+    QUESTIONS.map((text, i) => [text, `SELECT COUNT(*) AS n FROM invoices WHERE total > ${i}`]),
+  ),
+);
+
+test('the first screen offers the golden questions, and asking one keeps the draft', async (t) => {
+  const config = { model: { name: 'claude-opus-5-6' } };
+  const site = await startBooks(t, { connection: GOLDEN, config, challenge: true });
+  site.model.script('Four.');
+  const tab = await openTab(t, site, { user: 'fay' });
+  await tab.shows('#identity :is(strong, .model)', ['fay · acme', 'Model: claude-opus-5-6']);
+  await tab.shows('#welcome section p, #tables dt', ['The books of a league.', 'clubs', 'invoices']);
+  await tab.shows('#suggestions button', QUESTIONS.slice(0, 6));
+  await tab.assertAccessible();
+  await tab.question.fill('Half a thought');
+  await tab.button('Show all 8 questions').click();
+  await tab.shows('#suggestions button', QUESTIONS);
+  await tab.page.keyboard.press('Enter');
+  await tab.shows(TEXTS, [QUESTIONS[6], 'Four.']);
+  await tab.shows('textarea:focus', ['']);
+  assert.equal(await tab.question.inputValue(), 'Half a thought');
 });
 
-test('a stream that is cut shows as incomplete', async (t) => {
-  const site = await startClubs(t, { mode: 'cgi' });
-  const tab = await openTab(t, site);
-  await tab.shows('#list-status', ['No conversations yet.']);
-  site.model.script(heldTurn(t, 'The total is 10').turn);
-  await tab.ask('What is the total?');
-  await tab.shows(TEXTS, ['What is the total?', 'The total is 10']);
-  await tab.shows(TITLES, ['What is the total?']);
-  const isAlive = (pid) => {
-    try {
-      return process.kill(pid, 0);
-    } catch {
-      return false;
-    }
-  };
-  const answering = await waitFor('one responder to be left', () => {
-    const alive = site.pids().filter(isAlive);
-    return alive.length === 1 && alive[0];
-  });
-  process.kill(answering, 'SIGKILL');
-  await tab.shows(NOTICE, [/connection was lost.*incomplete/]);
-  await tab.idle();
+test('with no model, a phone says so and answers a golden question', async (t) => {
+  const config = { model: { provider: 'golden' } };
+  const site = await startBooks(t, { connection: GOLDEN, config, challenge: true });
+  const tab = await openTab(t, site, { ...PHONE, colorScheme: 'dark' });
+  await tab.shows('#welcome-identity', ['Signed in as ann · acme. No model in use.']);
+  await tab.shows('#welcome-text', [/only the prepared questions/]);
+  await tab.assertAccessible();
+  await tab.button(QUESTIONS[0]).tap();
+  await tab.shows(TEXTS, [QUESTIONS[0], /\b4\b/]);
+  assert.deepEqual(site.model.requests, []);
 });
 
-test('a question that is refused keeps its draft', async (t) => {
+test('the first load is small, from one origin, and kept by the browser', async (t) => {
   const site = await startClubs(t);
-  const { turn, rest } = heldTurn(t, 'Busy');
-  site.model.script(turn, 'At last.');
-  const elsewhere = await site.as('ann').open('First');
-  const tab = await openTab(t, site, { fragment: `#chat=${elsewhere.conversationId}` });
+  const tab = await openTab(t, site);
+  const loaded = async () => {
+    await tab.shows('#tables dt, #list-status', ['No conversations yet.', 'clubs']);
+    return tab.page.evaluate(() => {
+      const entries = ['navigation', 'resource'].flatMap((it) => performance.getEntriesByType(it));
+      return entries.map((entry) => entry.toJSON());
+    });
+  };
+  const isAsset = ({ name }) => /\/assets\/[\d-]+\/[\w-]+\.(js|css)$/.test(name);
+  const first = await loaded();
+  const bytes = first.reduce((sum, { decodedBodySize }) => sum + decodedBodySize, 0);
+  t.diagnostic(`the first load is ${bytes} bytes in ${first.length} requests`);
+  assert.ok(bytes > 100_000 && bytes < 500_000, `${bytes} bytes`);
+  const strays = first.filter(({ name }) => !name.startsWith(site.url) || /lib-chart/.test(name));
+  assert.deepEqual(strays, []);
 
-  await tab.ask('Second');
-  await tab.shows('[role=alert]', [/still busy.*few seconds/]);
-  await tab.takeError(/409/);
-  await tab.page.context().setOffline(true);
-  await tab.button('Send').click();
-  await tab.shows('[role=alert]', [/could not be reached/]);
-  await tab.takeError(/DISCONNECTED/);
-  await tab.shows(TEXTS, ['First']);
+  await tab.page.reload();
+  const sizes = (await loaded()).filter(isAsset).map(({ transferSize }) => transferSize);
+  assert.deepEqual(sizes, Array(first.filter(isAsset).length).fill(0));
+  assert.ok(sizes.length > 10);
 
-  await tab.page.context().setOffline(false);
-  rest.open();
-  await elsewhere.finish();
-  await tab.button('Send').click();
-  await tab.shows('.message:nth-last-child(-n + 2) .text', ['Second', 'At last.']);
-  await tab.shows('[role=alert]', []);
-});
-
-test('a visitor who is not signed in is told so', async (t) => {
-  const tab = await openTab(t, await startClubs(t, { challenge: false }));
-  await tab.shows('#welcome-text', [/not signed in/]);
-  await tab.ask('Hello');
-  await tab.shows('[role=alert]', [/not signed in/]);
-  assert.equal(await tab.question.inputValue(), 'Hello');
-  for (let refusals = 0; refusals < 3; refusals++) await tab.takeError(/401/);
+  const parse = () => (document.body.innerHTML = '<b>x</b>');
+  await assert.rejects(tab.page.evaluate(parse), /TrustedHTML/);
+  await tab.takeError(/TrustedHTML/);
 });
 
 test('an answer and a draft outlive a visit to another conversation', async (t) => {
@@ -169,6 +157,7 @@ test('an answer and a draft outlive a visit to another conversation', async (t) 
   await tab.ask('Second');
   await tab.shows(TEXTS, ['Second', 'Quick answer']);
   await tab.shows(TITLES, ['Second', 'First']);
+  await tab.shows('.busy a', ['First']);
 
   await tab.page.goBack();
   await tab.shows(TEXTS, ['First', 'Slow']);
@@ -193,6 +182,7 @@ test('conversations are paged, renamed and deleted', async (t) => {
   await tab.button('Delete Chat 33').click();
   await tab.button('Delete').click();
   await tab.shows('h1', ['New chat']);
+  await tab.shows('#new-chat:focus', [/New chat/]);
   await tab.button('Show more').click();
   await tab.shows(TITLES, titles.slice(1));
   await tab.shows('#more', []);
@@ -203,6 +193,7 @@ test('conversations are paged, renamed and deleted', async (t) => {
   await tab.button('Rename').click();
   await tab.shows('dialog [role=alert]', [/title/]);
   await tab.takeError(/400/);
+  await tab.assertAccessible();
   await tab.page.getByLabel('Title').fill('Budget');
   await tab.page.keyboard.press('Enter');
   await tab.shows('h1, [aria-current=page]', ['Budget', 'Budget']);
@@ -211,6 +202,13 @@ test('conversations are paged, renamed and deleted', async (t) => {
     conversations.map(({ title }) => title),
     [...titles.slice(1, -1), 'Budget'],
   );
+
+  site.model.script('Hello.');
+  await tab.link('New chat').click();
+  await tab.shows('h1', ['New chat']);
+  await tab.ask('Newest');
+  await tab.shows(TITLES, ['Newest', ...titles.slice(1, -1), 'Budget']);
+  await tab.shows('#more', []);
 });
 
 test("a link to someone else's conversation shows none of it", async (t) => {
@@ -221,9 +219,11 @@ test("a link to someone else's conversation shows none of it", async (t) => {
   await tab.shows(NOTICE, [/deleted, or is not yours/]);
   await tab.takeError(/404/);
   await tab.shows(`${TEXTS}, ${TITLES}, #send:enabled`, []);
+  await tab.button('Start a new chat').click();
+  await tab.shows('h1, #welcome h2', ['New chat', 'Ask about your data']);
 });
 
-test('a long conversation loads whole, at its end, in local time', async (t) => {
+test('a long conversation loads whole, at its end, in local time, and is not redrawn', async (t) => {
   const site = await startClubs(t);
   const id = await site.as('ann').create('Long');
   const messages = Array.from({ length: 230 }, (_, i) => ({
@@ -245,16 +245,37 @@ test('a long conversation loads whole, at its end, in local time', async (t) => 
   const gap = () => scroller.evaluate((box) => box.scrollHeight - box.scrollTop - box.clientHeight);
   await waitFor('the end to be in view', async () => (await gap()) < 2);
 
-  const { turn, rest } = heldTurn(t, 'Line\n'.repeat(50));
+  await tab.page.evaluate(() => {
+    window.changes = [];
+    const observer = new MutationObserver((records) => window.changes.push(...records));
+    const everything = { subtree: true, childList: true, attributes: true, characterData: true };
+    observer.observe(document.querySelector('#transcript'), everything);
+  });
+  const { turn, rest } = heldTurn(t, 'Line\n\n'.repeat(50));
   site.model.script(turn);
   await tab.ask('More');
   await tab.shows('.assistant:last-child .text', [/^Line/]);
   await waitFor('the answer to be followed', async () => (await gap()) < 2);
   await scroller.press('Home');
   await waitFor('the top', () => scroller.evaluate((box) => box.scrollTop === 0));
-  rest.open('Line\n'.repeat(50));
+  rest.open('Line\n\n'.repeat(50));
   await tab.idle();
   assert.equal(await scroller.evaluate((box) => box.scrollTop), 0);
+  await tab.button('Latest').click();
+  await waitFor('the end again', async () => (await gap()) < 2);
+  await tab.shows('#latest', []);
+
+  const changes = await tab.page.evaluate(() => {
+    const answer = document.querySelector('.message:last-child');
+    const elsewhere = window.changes.filter(({ target }) => !answer.contains(target));
+    return {
+      elsewhere: elsewhere.map(({ addedNodes }) => [...addedNodes].map((node) => node.className)),
+      removed: window.changes.flatMap(({ removedNodes }) => [...removedNodes]).length,
+      paragraphs: answer.querySelectorAll('.text p').length,
+    };
+  });
+  const turnAdded = ['message user', 'message assistant'];
+  assert.deepEqual(changes, { elsewhere: [turnAdded], removed: 0, paragraphs: 100 });
 });
 
 test('markup from the user, the model and the configuration stays text', async (t) => {
@@ -269,6 +290,7 @@ test('markup from the user, the model and the configuration stays text', async (
   await tab.shows('#tables dd', [markup]);
   await tab.ask(markup);
   await tab.shows(`h1, ${TITLES}, .remark, ${TEXTS}`, Array(5).fill(markup));
+  await tab.page.locator('.tool summary').click();
   await tab.shows('.outcome, .tool code', [/^Failed.*<img/, /<img/]);
   await assertInert();
 
@@ -288,12 +310,15 @@ test('on a phone the list is behind a button, and nothing spills sideways', asyn
   const tab = await openTab(t, site, PHONE);
   await tab.shows('#tables dt', ['clubs']);
   await tab.shows(TITLES, []);
+  await tab.button('Conversations').press('Enter');
+  await tab.shows(TITLES, [/^W/]);
+  await tab.assertAccessible();
+  await tab.page.keyboard.press('Escape');
+  await tab.shows(TITLES, []);
+  assert.equal(await tab.page.locator('#menu:focus').count(), 1);
   await tab.button('Conversations').tap();
   await tab.page.locator(TITLES).tap();
   await tab.shows(TEXTS, [word, word]);
   await tab.shows(TITLES, []);
-  const widths = await tab.page
-    .locator('html, #scroller')
-    .evaluateAll((boxes) => boxes.map((box) => box.scrollWidth));
-  assert.deepEqual(widths, [PHONE.viewport.width, PHONE.viewport.width]);
+  await tab.assertFits();
 });

@@ -11,7 +11,7 @@ import axe from 'axe-core';
 import { chromium } from 'playwright-core';
 
 import { PASSWORD } from './responder.mjs';
-import { PATIENCE, waitFor } from './system.mjs';
+import { PATIENCE, gate, waitFor } from './system.mjs';
 
 export const PHONE = { viewport: { width: 390, height: 760 }, isMobile: true, hasTouch: true };
 
@@ -29,6 +29,13 @@ let launching;
 /** A file's tests share one browser. Pass this to `after()`. */
 export async function closeBrowser() {
   await (await launching)?.close();
+}
+
+/** A turn for the model that writes `first` and then waits for `rest.open(text)`. */
+export function heldTurn(t, first) {
+  const rest = gate();
+  t.after(() => rest.open());
+  return { turn: { text: [first, rest] }, rest };
 }
 
 class Tab {
@@ -87,6 +94,14 @@ class Tab {
       .filter(({ impact }) => impact === 'serious' || impact === 'critical')
       .flatMap(({ id, nodes }) => nodes.map((node) => `${id}: ${node.html} ${node.failureSummary}`));
     assert.deepEqual(findings, []);
+  }
+
+  /** Fails if the page scrolls sideways. */
+  async assertFits() {
+    const { width } = this.page.viewportSize();
+    const boxes = this.page.locator('html, #scroller');
+    const widths = await boxes.evaluateAll((all) => all.map((box) => box.scrollWidth));
+    assert.deepEqual(widths, [width, width]);
   }
 
   /** Chromium itself logs each request that is refused or cut. */
