@@ -4,8 +4,8 @@ import { writeFileSync } from 'node:fs';
 import { after, test } from 'node:test';
 
 import { startBooks } from '../support/books.mjs';
-import { closeBrowser, heldTurn, openTab } from '../support/browser.mjs';
-import { PASSWORD, startSite, waitFor } from '../support/responder.mjs';
+import { closeBrowser, heldTurn, openTab, signedInAs } from '../support/browser.mjs';
+import { startSite, waitFor } from '../support/responder.mjs';
 
 after(closeBrowser);
 
@@ -184,8 +184,8 @@ test('a draft outlives an expired login, for its writer alone', async (t) => {
   const site = await startSite(t, { lighttpd });
   site.model.script('Hello.', 'Welcome back.');
   site.as('bob');
-  const as = (user) => ({ authorization: `Basic ${btoa(`${user}:${PASSWORD}`)}` });
-  const tab = await openTab(t, site, { extraHTTPHeaders: as('ann') });
+  const as = (user) => signedInAs(user).extraHTTPHeaders;
+  const tab = await openTab(t, site, signedInAs('ann'));
   const send = (headers) => tab.page.context().setExtraHTTPHeaders(headers);
   const expired = [/sign-in has expired\. Your question will be kept/, 'Sign in'];
   await tab.ask('First');

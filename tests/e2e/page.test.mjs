@@ -3,7 +3,7 @@ import assert from 'node:assert/strict';
 import { after, test } from 'node:test';
 
 import { goldens, startBooks } from '../support/books.mjs';
-import { PHONE, closeBrowser, heldTurn, openTab } from '../support/browser.mjs';
+import { PHONE, closeBrowser, heldTurn, openTab, signedInAs } from '../support/browser.mjs';
 import { createDatabase } from '../support/databases.mjs';
 import { MODES, startSite, waitFor, within } from '../support/responder.mjs';
 
@@ -116,7 +116,7 @@ test('with no model, a phone says so and answers a golden question', async (t) =
 
 test('the first load is small, from one origin, and kept by the browser', async (t) => {
   const site = await startClubs(t);
-  const tab = await openTab(t, site);
+  const tab = await openTab(t, site, signedInAs('ann'));
   const loaded = async () => {
     await tab.shows('#tables dt, #list-status', ['No conversations yet.', 'clubs']);
     return tab.page.evaluate(() => {

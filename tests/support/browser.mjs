@@ -24,6 +24,15 @@ function findChromium() {
   return path;
 }
 
+/**
+ * Options of `openTab()` that sign in with a plain header. With its own credentials, Playwright
+ * intercepts every request, and turns the browser's cache off.
+ */
+export function signedInAs(user) {
+  const authorization = `Basic ${btoa(`${user}:${PASSWORD}`)}`;
+  return { user, httpCredentials: undefined, extraHTTPHeaders: { authorization } };
+}
+
 let launching;
 
 /** A file's tests share one browser. Pass this to `after()`. */
