@@ -6,6 +6,7 @@ include tests/unit/schema.mk
 include tests/unit/sql.mk
 include tests/unit/data.mk
 include tests/unit/llm.mk
+include tests/unit/chat.mk
 endif
 
 check_PROGRAMS += tests/support/gate-driver
