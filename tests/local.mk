@@ -19,4 +19,4 @@ check-local: $(check_PROGRAMS) $(bin_PROGRAMS) $(pkglibexec_PROGRAMS)
 # The totals are the last line, with no "Leaving directory" after them.
 GNUMAKEFLAGS = --no-print-directory
 
-EXTRA_DIST += tests/run.mjs tests/e2e tests/standin tests/support
+EXTRA_DIST += tests/run.mjs tests/e2e tests/slow tests/standin tests/support

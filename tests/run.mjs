@@ -1,6 +1,7 @@
 // Runs the unit programs and the end-to-end files against throwaway database servers.
 //
-//   node tests/run.mjs [WORD...]   only the files whose path holds one of the words
+//   node tests/run.mjs [WORD...]          only the files whose path holds one of the words
+//   node tests/run.mjs --slow [WORD...]   the files in tests/slow instead, which .ci/run runs once
 //
 // TABLECHAT_BUILD      the build folder (default: build)
 // TABLECHAT_TEST_DATA  third-party test data; when it is set, no test may be skipped
@@ -39,12 +40,15 @@ process.prependListener('exit', () => groups.forEach(endGroup));
 const failure = (name, detail) => ({ name, outcome: 'failed', detail });
 const isFailure = (result) => result?.outcome === 'failed';
 
-function findFiles(words) {
+function findFiles(args) {
+  const words = args.filter((arg) => arg !== '--slow');
   const list = (folder, ending) =>
     readdirSync(join(sourceFolder, folder))
       .filter((name) => name.endsWith(ending))
       .map((name) => `${folder}/${name}`);
-  const files = [...list('tests/e2e', '.test.mjs'), ...list('tests/unit', '_test.c')];
+  const files = args.includes('--slow')
+    ? list('tests/slow', '.test.mjs')
+    : [...list('tests/e2e', '.test.mjs'), ...list('tests/unit', '_test.c')];
   return files.filter((file) => words.length === 0 || words.some((word) => file.includes(word)));
 }
 
