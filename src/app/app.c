@@ -51,9 +51,9 @@ static void check_api_key(const struct config *config, unsigned flags, struct pr
     if (config->model.api_key_missing)
         ((flags & APP_NEEDS_MODEL) != 0 ? problems_add : problems_warn)(
             problems,
-            "model: api-key: there is no API key; set ANTHROPIC_API_KEY in the environment, or "
-            "api-key or api-key-file in the model section of %s",
-            config->path);
+            "model: api-key: there is no API key; set %s in the environment, or api-key or "
+            "api-key-file in the model section of %s",
+            config->model.key_variable, config->path);
     else if (config->model.fell_back)
         problems_warn(problems,
                       "model: there is no API key, so no model is in use and only the golden "
@@ -79,6 +79,17 @@ static void check_prompt_size(const struct config *config, const struct prompt *
             "chat-connector: the tools add %zu KB to every request, and %s is the largest; "
             "expose fewer tables, or set visibility = hidden on columns",
             prompt->size / KIB, largest->definition.name);
+}
+
+static void check_tool_count(const struct llm *llm, const struct prompt *prompt,
+                             struct problems *problems)
+{
+    size_t most = llm != NULL ? llm_limits(llm)->most_tools : 0;
+    if (most > 0 && prompt->toolset.count > most)
+        problems_warn(problems,
+                      "chat-connector: there are %zu tools, and some servers refuse more than %zu; "
+                      "use query for most tables, since it adds no tool for each",
+                      prompt->toolset.count, most);
 }
 
 /* Roles enough to open every column that any role opens. */
@@ -116,10 +127,12 @@ static void check_prompt(const struct app *app, struct job *job, struct problems
     } else {
         bool built = prompt_build(&request, &prompt, &err);
         caller.roles = roles;
-        if (built && (roles.count == 0 || prompt_build(&request, &prompt, &err)))
+        if (built && (roles.count == 0 || prompt_build(&request, &prompt, &err))) {
             check_prompt_size(app->config, &prompt, problems);
-        else
+            check_tool_count(app->chat.llm, &prompt, problems);
+        } else {
             problems_add(problems, "%s", err.message);
+        }
     }
     arena_free(request.arena);
 }

@@ -201,8 +201,9 @@ static size_t budget_under(const struct config_model *model, size_t ceiling)
 }
 
 bool briefing_add(const struct config *config, const struct data_access *access, struct buf *out,
-                  struct error *err)
+                  bool *crowded_out, struct error *err)
 {
+    *crowded_out = false;
     struct strings connections;
     struct atlas atlas;
     if (!report_connections(access, out->arena, &connections, err))
@@ -216,6 +217,8 @@ bool briefing_add(const struct config *config, const struct data_access *access,
     if (!add_everything(&atlas, start + budget_under(&config->model, FULL_CEILING), out)) {
         buf_truncate(out, start);
         add_index(&atlas, budget_under(&config->model, INDEX_CEILING), out);
+        *crowded_out =
+            config->model.in_use && budget_under(&config->model, FULL_CEILING) < FULL_CEILING;
     }
     return true;
 }

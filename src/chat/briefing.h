@@ -6,8 +6,9 @@
 #include "base/buf.h"
 #include "data/data.h"
 
-/* Adds nothing for a caller who can query no table. A lack of memory may show only in `out`. */
+/* Adds nothing for a caller who can query no table. A lack of memory may show only in `out`.
+ * `crowded_out` says that it is only an index, for want of context-tokens. */
 MUST_CHECK bool briefing_add(const struct config *config, const struct data_access *access,
-                             struct buf *out, struct error *err);
+                             struct buf *out, bool *crowded_out, struct error *err);
 
 #endif

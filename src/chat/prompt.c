@@ -42,7 +42,8 @@ bool prompt_build(const struct chat_request *request, struct prompt *prompt_out,
     struct buf system = { .arena = request->arena };
     buf_add(&system, conduct);
     describe_databases(&system, config);
-    if (!briefing_add(config, &access, &system, err))
+    bool crowded;
+    if (!briefing_add(config, &access, &system, &crowded, err))
         return false;
     if (config->chat.system_prompt != NULL)
         buf_printf(&system, "\n\n%s", config->chat.system_prompt);
@@ -50,7 +51,7 @@ bool prompt_build(const struct chat_request *request, struct prompt *prompt_out,
     if (system.failed || definitions == NULL)
         return fail_memory(err);
 
-    *prompt_out = (struct prompt){ system.bytes, toolset, definitions, system.size };
+    *prompt_out = (struct prompt){ system.bytes, toolset, definitions, system.size, crowded };
     for (size_t i = 0; i < toolset.count; i++) {
         definitions[i] = toolset.tools[i].definition;
         prompt_out->size += tool_size(&toolset.tools[i]);

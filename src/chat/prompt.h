@@ -12,6 +12,7 @@ struct prompt {
     struct toolset toolset;
     const struct llm_tool *definitions; /* one for each tool */
     size_t size;                        /* about how many bytes it adds to a request */
+    bool crowded; /* context-tokens left room for only an index of the schema */
 };
 
 MUST_CHECK bool prompt_build(const struct chat_request *request, struct prompt *prompt_out,

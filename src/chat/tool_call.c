@@ -42,6 +42,10 @@ static bool keep_image(struct turn *turn, const struct tablechat_call *call,
                        const struct llm_image **image_out)
 {
     size_t size = strlen(call->image->base64) / 4 * 3;
+    if (llm_limits(turn->request->chat->llm)->refuses_gif &&
+        strcmp(call->image->media_type, "image/gif") == 0)
+        return fail(call->err, ERROR_INVALID_REQUEST,
+                    "That image was not sent: it is a GIF, which this model cannot be shown.");
     if (turn->image_count == LLM_MAX_REQUEST_IMAGES ||
         size > LLM_MAX_REQUEST_IMAGE_BYTES - turn->image_bytes)
         return fail(call->err, ERROR_TOO_LARGE,
@@ -111,6 +115,12 @@ static bool run_query(struct turn *turn, struct tablechat_call *call)
     return pending->run(call, id);
 }
 
+static bool check_input(const struct llm_call *request, struct error *err)
+{
+    return request->fault == NULL ||
+           fail(err, ERROR_INVALID_REQUEST, "%s Call the tool again.", request->fault);
+}
+
 bool tool_call_asks_user(const struct turn *turn, const struct llm_call *request)
 {
     const struct tool *tool;
@@ -140,11 +150,13 @@ bool tool_call_run(struct turn *turn, const struct llm_call *request, struct llm
     const struct llm_image *image = NULL;
     emit_phase(turn, request->name, "call", input);
     bool succeeded = toolset_find(&turn->prompt.toolset, request->name, &call.tool, &fault) &&
-                     tool_run(&call) && (call.proposal == NULL || approval_run(turn, &call)) &&
+                     check_input(request, &fault) && tool_run(&call) &&
+                     (call.proposal == NULL || approval_run(turn, &call)) &&
                      (call.pending == NULL || run_query(turn, &call)) &&
                      (call.image == NULL || keep_image(turn, &call, &image));
     log_call(turn, &call, succeeded, started);
     turn->outcome->rows += call.rows;
+    turn->crowded |= call.crowded;
 
     const char *text = arena_strdup(turn->request->arena, succeeded ? call.result : fault.message);
     turn->result_bytes += strlen(input) + (text != NULL ? strlen(text) : 0);

@@ -6,6 +6,7 @@
 #include "data/value_json.h"
 #include "data/view.h"
 
+#include <stdio.h>
 #include <string.h>
 
 void turn_show(struct turn *turn, const char *event, struct json_object *data, bool decrypted)
@@ -81,6 +82,21 @@ static void emit_delta(void *turn, const char *text)
     turn_emit(turn, "delta", js_object("text", js_string(text), NULL));
 }
 
+static void note_cut(struct turn *turn, struct llm_cut cut)
+{
+    if (cut.read_tokens == 0 || turn->cut.read_tokens > 0)
+        return;
+    turn->cut = cut;
+    struct log_line line;
+    log_begin(&line, LOG_LEVEL_WARNING, "prompt-cut", turn->request->job->id);
+    log_number(&line, "sent-tokens", cut.sent_tokens);
+    log_number(&line, "read-tokens", cut.read_tokens);
+    log_text(&line, "advice",
+             "raise the model server's context length (for Ollama, OLLAMA_CONTEXT_LENGTH), and set "
+             "context-tokens in the model section to no more than that");
+    log_end(&line);
+}
+
 static bool ask_model(struct turn *turn, struct llm_reply **reply_out, struct error *err)
 {
     const struct chat_request *request = turn->request;
@@ -98,6 +114,7 @@ static bool ask_model(struct turn *turn, struct llm_reply **reply_out, struct er
         return fail_memory(err);
     if (!llm_complete(request->chat->llm, request->job, &asking, request->arena, reply, err))
         return false;
+    note_cut(turn, reply->cut);
     struct llm_usage *total = &turn->outcome->usage;
     total->input_tokens += reply->usage.input_tokens;
     total->output_tokens += reply->usage.output_tokens;
@@ -184,12 +201,36 @@ static struct json_object *with_warning(struct json_object *warnings, const char
                      js_object("code", js_string(code), "message", js_string(message), NULL));
 }
 
-static struct json_object *warnings_to_json(const struct turn *turn, const struct reply *reply)
+/* What the model did not see. */
+static struct json_object *context_warnings(const struct turn *turn)
 {
     struct json_object *warnings = json_object_new_array();
+    if (turn->cut.read_tokens > 0) {
+        char message[ERROR_TEXT_SIZE];
+        snprintf(message, sizeof message,
+                 "The model's server cut the prompt: it read %lld of about %lld tokens, so this "
+                 "answer may be wrong. An administrator should raise the server's context length, "
+                 "or lower context-tokens in the model section to match it.",
+                 (long long)turn->cut.read_tokens, (long long)turn->cut.sent_tokens);
+        warnings = with_warning(warnings, "prompt-cut", message);
+    }
     if (turn->history.trimmed)
         warnings = with_warning(warnings, "history-trimmed",
                                 "The model did not see the start of this conversation.");
+    if (turn->prompt.crowded && turn->clarifying == NULL)
+        warnings = with_warning(warnings, "schema-trimmed",
+                                "The model's context (context-tokens) is too small for the whole "
+                                "schema, so it had an index in which to look tables up.");
+    if (turn->crowded)
+        warnings = with_warning(warnings, "results-trimmed",
+                                "The model's context (context-tokens) was full, so it saw only "
+                                "part of what it looked up.");
+    return warnings;
+}
+
+static struct json_object *warnings_to_json(const struct turn *turn, const struct reply *reply)
+{
+    struct json_object *warnings = context_warnings(turn);
     if (reply->text_cut)
         warnings = with_warning(warnings, "answer-cut",
                                 "This answer is too long to store, so only its start was saved.");

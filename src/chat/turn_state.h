@@ -23,6 +23,8 @@ struct turn {
     size_t query_count;
     size_t result_bytes;             /* of the tools' calls and results so far */
     size_t image_count, image_bytes; /* in the history, which each request sends again */
+    struct llm_cut cut;              /* the first that a reply showed */
+    bool crowded;                    /* a tool's result was cut to fit context-tokens */
     const char *refusal_category;
     bool lost_record; /* of a proposal, so the stored conversation has a gap */
     bool lost_event;  /* there was no memory for one, so the answer as shown has a gap */

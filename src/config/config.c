@@ -2,9 +2,9 @@
 
 #include "base/crypto.h"
 #include "config/bind.h"
+#include "config/model.h"
 #include "config/rules.h"
 #include "config/tree.h"
-#include "config/values.h"
 
 #include <errno.h>
 #include <libgen.h>
@@ -12,7 +12,6 @@
 #include <string.h>
 
 #define SCRATCH_LIMIT (256 * MIB)
-#define KEY_VARIABLE "ANTHROPIC_API_KEY"
 
 const char *config_locate(const char *named)
 {
@@ -53,36 +52,6 @@ static bool locate_folder(struct loader *loader, const char *path, struct config
     free(folder);
     loader->folder = config->folder;
     return !loader->failed;
-}
-
-static void take_key_from_environment(struct loader *loader, const struct node *root,
-                                      struct config_model *model)
-{
-    const char *text = getenv(KEY_VARIABLE);
-    if (text == NULL || *text == '\0') {
-        model->api_key_missing = text_same_nocase(model->base_url, ANTHROPIC_URL);
-        return;
-    }
-    char *key = loader_need(loader, crypto_keep_secret(loader->arena, text, strlen(text)));
-    const char *fault = key != NULL ? value_check_header(key) : NULL;
-    if (fault != NULL)
-        loader_report(loader, root, 0, "model: the api-key in " KEY_VARIABLE " %s", fault);
-    else
-        model->api_key = key;
-}
-
-static void finish_model(struct loader *loader, const struct node *root, struct config_model *model)
-{
-    const struct node *section = node_child(root, "model");
-    model->in_use = strcmp(model->provider, "golden") != 0;
-    if (model->in_use && node_child(section, "api-key") == NULL &&
-        node_child(section, "api-key-file") == NULL)
-        take_key_from_environment(loader, root, model);
-    if (section != NULL && model->max_tokens >= model->context_tokens)
-        loader_report(loader, section, section->line,
-                      "max-tokens (%d) leaves no room for a question in context-tokens (%d); lower "
-                      "the first or raise the second",
-                      model->max_tokens, model->context_tokens);
 }
 
 /* A model section shows that a model is meant, and with no golden question nothing could be
@@ -203,7 +172,7 @@ static bool load(struct loader *loader, const char *path, struct config *config)
     if (!tree_read(loader, &root))
         return false;
     bind_section(loader, &root, config);
-    finish_model(loader, &root, &config->model);
+    model_finish(loader, &root, &config->model);
     config->sql.needs_approval = config->sql.approval == APPROVAL_REQUIRED;
     finish_keys(loader, &root);
     finish_plugins(&root, config);

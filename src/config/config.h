@@ -13,14 +13,21 @@ struct config_model {
     bool in_use;    /* false for the golden provider, which needs none of what follows */
     bool fell_back; /* to that provider, for want of a key and a model section */
     const char *name;
-    const char *base_url;    /* with no trailing slash */
-    const char *api_key;     /* from the file or the environment; NULL if neither has one */
-    bool api_key_missing;    /* there is no key, and base-url is the provider's own */
-    const char *api_version; /* NULL for the provider's default */
-    const char *ca_file;     /* NULL for the system's certificates */
+    const char *base_url;     /* with no trailing slash */
+    const char *api_key;      /* from the file or the environment; NULL if neither has one */
+    bool api_key_missing;     /* there is no key, and base-url is the provider's own */
+    const char *key_variable; /* where in the environment a key is looked for */
+    const char *api_version;  /* NULL for the provider's default */
+    const char *ca_file;      /* NULL for the system's certificates */
     int max_tokens;
     int context_tokens;
     int timeout; /* seconds of silence */
+
+    /* For openai alone */
+    const char *api_key_header;   /* "authorization" or "api-key" */
+    const char *max_tokens_field; /* its name in a request */
+    const char *reasoning_effort; /* or NULL */
+    bool stream_usage;
 };
 
 struct config_user {

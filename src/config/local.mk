@@ -3,6 +3,7 @@ libtablechat_a_SOURCES += \
 	src/config/config.c src/config/config.h \
 	src/config/keys.h \
 	src/config/loader.c src/config/loader.h \
+	src/config/model.c src/config/model.h \
 	src/config/outline.c src/config/outline.h \
 	src/config/rule.h \
 	src/config/rule_string.c src/config/rule_string.h \

@@ -36,7 +36,9 @@
     .item_size = sizeof(struct type), .count_offset = offsetof(struct owner, count)
 
 static const char *const log_levels[] = { "debug", "info", "warning", "error", NULL };
-static const char *const providers[] = { "anthropic", "golden", NULL };
+static const char *const providers[] = { "anthropic", "openai", "golden", NULL };
+static const char *const key_headers[] = { "authorization", "api-key", NULL };
+static const char *const limit_fields[] = { "max_tokens", "max_completion_tokens", NULL };
 static const char *const auth_modes[] = { "remote-user", "none", NULL };
 static const char *const approvals[] = { "none", "required", NULL };
 static const char *const dialects[] = { "sqlite",    "postgresql", "mariadb", "mysql",
@@ -105,11 +107,15 @@ const struct setting settings[] = {
     { "name", MODEL(name), .fallback = "claude-opus-5-6" },
     { "base-url", MODEL(base_url), .check = value_check_url, .fallback = ANTHROPIC_URL },
     { "api-key", MODEL(api_key), .kind = SETTING_SECRET, .check = value_check_header },
-    { "api-version", MODEL(api_version), .check = value_check_header },
+    { "api-version", MODEL(api_version), .check = value_check_word },
     { "ca-file", MODEL(ca_file), .kind = SETTING_PATH, .check = value_check_readable },
     { "max-tokens", MODEL(max_tokens), NUMBER(16000, 1, 1000000) },
     { "context-tokens", MODEL(context_tokens), NUMBER(200000, 100, 100000000) },
     { "timeout", MODEL(timeout), NUMBER(120, 1, 3600) },
+    { "api-key-header", MODEL(api_key_header), CHOICE(key_headers), .fallback = "authorization" },
+    { "max-tokens-field", MODEL(max_tokens_field), CHOICE(limit_fields) },
+    { "reasoning-effort", MODEL(reasoning_effort), .check = value_check_word },
+    { "stream-usage", MODEL(stream_usage), .kind = SETTING_FLAG, .fallback = "true" },
 
     { "auth", TOP(auth), SECTION(IN_AUTH) },
     { "mode", AUTH(mode), ENUM(auth_modes), .required = "auth { mode = remote-user }" },

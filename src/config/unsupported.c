@@ -20,7 +20,6 @@ static const struct {
 static const struct {
     const char *key, *words;
 } values[] = {
-    { "provider", "openai" },
     { "mode", "jwt" },
 };
 

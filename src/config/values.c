@@ -92,6 +92,14 @@ const char *value_check_header(char *text)
     return NULL;
 }
 
+const char *value_check_word(char *text)
+{
+    if (text[strspn(text, "abcdefghijklmnopqrstuvwxyzABCDEFGHIJKLMNOPQRSTUVWXYZ0123456789._-")] !=
+        '\0')
+        return "may hold only ASCII letters, digits, dots, hyphens and underscores";
+    return NULL;
+}
+
 const char *value_check_readable(char *text)
 {
     struct stat status;

@@ -5,6 +5,7 @@
 #include "config/settings.h"
 
 #define ANTHROPIC_URL "https://api.anthropic.com"
+#define OPENAI_URL "https://api.openai.com/v1"
 
 value_check value_check_column;
 value_check value_check_function;
@@ -14,6 +15,7 @@ value_check value_check_origin;
 value_check value_check_readable;
 value_check value_check_url;
 value_check value_check_variable;
+value_check value_check_word;
 value_check value_check_zone;
 
 /* True for a CGI variable whose value whoever sends the request can choose. */

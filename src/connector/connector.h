@@ -76,6 +76,7 @@ struct tablechat_call {
     size_t rows;         /* for the log */
     bool masked;         /* some values of a lookup are not the stored ones */
     bool capped;         /* a cap, and not its own limit, kept rows out of a lookup */
+    bool crowded;        /* `room` kept something from the model; a failure may set it too */
 
     /* Any of these may accompany a result. The arena owns them. */
     struct json_object *media;         /* for the user: an array of {id, mediaReference, caption} */

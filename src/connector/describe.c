@@ -253,6 +253,8 @@ static bool finish(struct tablechat_call *call, struct sheet *sheet, size_t show
                    "Left out for lack of room: %s. Ask for fewer tables, or use \"search\" to "
                    "pick tables or their columns. ",
                    sheet->left_out.bytes);
+    call->crowded = sheet->left_out.size > 0 &&
+                    call->room < (size_t)call->config->chat.explore_payload_char_cap;
     if (note->size > 0)
         buf_truncate(note, note->size - 1);
     call->result = js_print(call->arena, with_text(sheet, sheet->result, "note"));
@@ -297,6 +299,7 @@ static bool run(struct tablechat_call *call)
         !read_words(call, &search.words) || !read_tables(call, &atlas, &named))
         return false;
     size_t room = cap < call->room ? cap : call->room;
+    call->crowded = room < cap && room <= FRAME_SIZE;
     if (room <= FRAME_SIZE)
         return fail(call->err, ERROR_TOO_LARGE,
                     "There is no room for a description: %s. Answer from what you have.",

@@ -305,7 +305,8 @@ static bool answer(struct tablechat_call *call, const char *result, const char *
         return begin_failure(call) &&
                fail(call->err, ERROR_TOO_LARGE,
                     "The result is over the cap of %d characters. Ask for less.", cap);
-    if (strlen(result) > call->room)
+    call->crowded = strlen(result) > call->room;
+    if (call->crowded)
         return begin_failure(call) &&
                fail(call->err, ERROR_TOO_LARGE,
                     "The result does not fit, because your context is full. Answer from what you "

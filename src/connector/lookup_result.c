@@ -115,6 +115,7 @@ bool lookup_set_result(struct tablechat_call *call, const struct lookup *lookup,
         dropped = chars > cap ? DROPPED_BY_CAP : DROPPED_FOR_ROOM;
         drop_rows(rows, chars > cap ? chars - cap : bytes - call->room, chars <= cap);
     }
+    call->crowded = dropped == DROPPED_FOR_ROOM;
     call->masked = masks.size > 0;
     call->capped = dropped != DROPPED_NONE ||
                    (more && call->rows == (size_t)call->config->chat.explore_row_cap);

@@ -84,6 +84,7 @@ static bool fit_for_model(struct tablechat_call *call, const struct report *repo
         size_t too_much = excess(call);
         if (too_much == 0)
             return true;
+        call->crowded = call->room < (size_t)call->config->chat.explore_payload_char_cap;
         if (*shown_out == 0)
             break;
         row_size = strlen(rows_text) - strlen("]");

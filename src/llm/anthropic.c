@@ -69,4 +69,4 @@ static bool complete(struct llm_attempt *attempt, struct arena *arena, struct ll
            anthropic_stream_reply(call.stream, arena, reply_out, err);
 }
 
-const struct llm_provider anthropic_provider = { "anthropic", complete };
+const struct llm_provider anthropic_provider = { .name = "anthropic", .complete = complete };

@@ -16,10 +16,8 @@ struct block {
 
 struct anthropic_stream {
     struct llm_attempt *attempt;
-    struct json_tokener *tokener; /* one for all events, since there is an event for each word */
     struct block *blocks;
     size_t block_count;
-    size_t kept_size;
     bool has_stop;
     enum llm_stop stop;
     char refusal_category[64];
@@ -39,16 +37,7 @@ static bool has_text(struct json_object *object, const char *key, const char *ex
 
 static bool is_identifier(const char *text)
 {
-    static const char allowed[] =
-        "abcdefghijklmnopqrstuvwxyzABCDEFGHIJKLMNOPQRSTUVWXYZ0123456789_-";
-    return text != NULL && text[0] != '\0' && text[strspn(text, allowed)] == '\0';
-}
-
-static bool make_room(struct anthropic_stream *stream, size_t size, struct error *err)
-{
-    stream->kept_size += size;
-    return stream->kept_size <= LLM_MAX_REPLY ||
-           llm_fail(err, LLM_FAULT_ANSWER_TOO_LARGE, "the reply is over its limit");
+    return text != NULL && text[0] != '\0' && text[strspn(text, LLM_NAME_CHARACTERS)] == '\0';
 }
 
 /* Appends a string to a block, and passes it on if the block is text. */
@@ -57,14 +46,9 @@ static bool append(struct anthropic_stream *stream, struct block *block, struct 
 {
     if (piece == NULL)
         return garbled(err, "a delta has no text");
-    const char *text = json_object_get_string(piece);
-    size_t size = (size_t)json_object_get_string_len(piece);
-    if (!make_room(stream, size, err))
+    const char *text;
+    if (!llm_attempt_keep_text(stream->attempt, piece, &text, err))
         return false;
-    if (!text_is_clean(text, size))
-        text = text_repair(stream->attempt->scratch, text, size);
-    if (text == NULL)
-        return fail_memory(err);
     buf_add(&block->content, text);
     if (block->content.failed)
         return fail_memory(err);
@@ -74,22 +58,11 @@ static bool append(struct anthropic_stream *stream, struct block *block, struct 
 /* Each count is a running total, and may be absent. */
 static void read_usage(struct llm_usage *usage, struct json_object *holder)
 {
-    const struct {
-        const char *key;
-        int64_t *count;
-    } fields[] = {
-        { "input_tokens", &usage->input_tokens },
-        { "output_tokens", &usage->output_tokens },
-        { "cache_read_input_tokens", &usage->cache_read_tokens },
-        { "cache_creation_input_tokens", &usage->cache_write_tokens },
-    };
     struct json_object *counts = js_member(holder, "usage", json_type_object);
-    for (size_t i = 0; i < COUNT_OF(fields); i++) {
-        struct json_object *count = js_member(counts, fields[i].key, json_type_int);
-        /* Read as 32 bits, which clamps it, so that callers can add counts up. */
-        if (count != NULL && json_object_get_int(count) >= 0)
-            *fields[i].count = json_object_get_int(count);
-    }
+    llm_read_count(counts, "input_tokens", &usage->input_tokens);
+    llm_read_count(counts, "output_tokens", &usage->output_tokens);
+    llm_read_count(counts, "cache_read_input_tokens", &usage->cache_read_tokens);
+    llm_read_count(counts, "cache_creation_input_tokens", &usage->cache_write_tokens);
 }
 
 static bool on_message_start(struct anthropic_stream *stream, struct json_object *event,
@@ -124,7 +97,8 @@ static bool on_block_start(struct anthropic_stream *stream, struct json_object *
         return garbled(err, "a block has no type, or is out of order");
     if (stream->block_count == MAX_BLOCKS)
         return llm_fail(err, LLM_FAULT_ANSWER_TOO_LARGE, "the reply has too many blocks");
-    if (!make_room(stream, json_tokener_get_parse_end(stream->tokener), err))
+    if (!llm_attempt_keep(stream->attempt, json_tokener_get_parse_end(stream->attempt->tokener),
+                          err))
         return false;
     stream->blocks =
         arena_extend(scratch, stream->blocks, stream->block_count, sizeof(struct block));
@@ -162,7 +136,7 @@ static bool set_signature(struct anthropic_stream *stream, struct block *block,
 {
     if (signature == NULL)
         return garbled(err, "a delta has no signature");
-    return make_room(stream, (size_t)json_object_get_string_len(signature), err) &&
+    return llm_attempt_keep(stream->attempt, (size_t)json_object_get_string_len(signature), err) &&
            set_member(block->start, "signature", json_object_get(signature), err);
 }
 
@@ -291,28 +265,17 @@ static enum fetch_flow dispatch(struct anthropic_stream *stream, struct json_obj
 enum fetch_flow anthropic_stream_event(struct anthropic_stream *stream, const char *data,
                                        size_t size, struct error *err)
 {
-    json_tokener_reset(stream->tokener);
-    struct json_object *event = json_tokener_parse_ex(stream->tokener, data, (int)size);
+    struct json_object *event = llm_attempt_parse(stream->attempt, data, size);
     enum fetch_flow flow = dispatch(stream, event, err);
     json_object_put(event);
     return flow;
 }
 
-static void drop_tokener(void *tokener)
-{
-    json_tokener_free(tokener);
-}
-
 struct anthropic_stream *anthropic_stream_new(struct llm_attempt *attempt)
 {
-    struct arena *scratch = attempt->scratch;
-    struct anthropic_stream *stream = arena_alloc(scratch, sizeof *stream);
-    struct json_tokener *tokener =
-        arena_own(scratch, json_tokener_new_ex(JS_MAX_DEPTH), drop_tokener);
-    if (stream == NULL || tokener == NULL)
-        return NULL;
-    json_tokener_set_flags(tokener, JSON_TOKENER_STRICT);
-    *stream = (struct anthropic_stream){ .attempt = attempt, .tokener = tokener };
+    struct anthropic_stream *stream = arena_alloc(attempt->scratch, sizeof *stream);
+    if (stream != NULL)
+        stream->attempt = attempt;
     return stream;
 }
 

@@ -61,13 +61,22 @@ static int64_t wait_asked_for(const struct fetch_response *response)
     return fetch_retry_after_ms(response);
 }
 
+/* Gemini wraps its error in an array. */
+static struct json_object *parse_error_body(struct arena *scratch, const char *text, size_t size)
+{
+    const char *end = strrchr(text, ']');
+    if (text[0] == '[' && end != NULL)
+        size = (size_t)(end - ++text);
+    struct json_object *body;
+    struct error unused;
+    return js_parse_object(scratch, "The body", text, size, &body, &unused) ? body : NULL;
+}
+
 static bool fail_status(struct llm_attempt *attempt, const struct llm_exchange *exchange,
                         const struct fetch_response *response, struct error *err)
 {
     const char *text = buf_text(&response->error_body);
-    struct json_object *body;
-    if (!js_parse_object(attempt->scratch, "The body", text, response->error_body.size, &body, err))
-        body = NULL;
+    struct json_object *body = parse_error_body(attempt->scratch, text, response->error_body.size);
     llm_fault_set(err, exchange->on_error(exchange->context, response->status, body), "");
     error_detail(err, "HTTP %d %s", response->status, text);
 
@@ -133,12 +142,58 @@ bool llm_attempt_exchange(struct llm_attempt *attempt, const struct llm_exchange
         return llm_fail(err, LLM_FAULT_PROMPT_TOO_LONG, "the request is over its limit");
 
     struct fetch_response response;
-    if (!fetch_post(attempt->pool, attempt->job, &request, scratch, &response, err) ||
-        !check_outcome(&response, err))
+    if (!fetch_post(attempt->pool, attempt->job, &request, scratch, &response, err))
+        return false;
+    if (attempt->may_end && response.outcome != FETCH_ABORTED)
+        return true;
+    if (!check_outcome(&response, err))
         return false;
     if (response.status / 100 != 2)
         return fail_status(attempt, exchange, &response, err);
     return receiver.finished || fail_early_end(&response, err);
+}
+
+static void drop_tokener(void *tokener)
+{
+    json_tokener_free(tokener);
+}
+
+struct json_object *llm_attempt_parse(struct llm_attempt *attempt, const char *data, size_t size)
+{
+    if (attempt->tokener == NULL)
+        attempt->tokener =
+            arena_own(attempt->scratch, json_tokener_new_ex(JS_MAX_DEPTH), drop_tokener);
+    if (attempt->tokener == NULL)
+        return NULL;
+    json_tokener_reset(attempt->tokener);
+    json_tokener_set_flags(attempt->tokener, JSON_TOKENER_STRICT);
+    return json_tokener_parse_ex(attempt->tokener, data, (int)size);
+}
+
+bool llm_attempt_keep(struct llm_attempt *attempt, size_t size, struct error *err)
+{
+    attempt->kept_size += size;
+    return attempt->kept_size <= LLM_MAX_REPLY ||
+           llm_fail(err, LLM_FAULT_ANSWER_TOO_LARGE, "the reply is over its limit");
+}
+
+bool llm_attempt_keep_text(struct llm_attempt *attempt, struct json_object *string,
+                           const char **text_out, struct error *err)
+{
+    const char *text = json_object_get_string(string);
+    size_t size = (size_t)json_object_get_string_len(string);
+    if (!llm_attempt_keep(attempt, size, err))
+        return false;
+    *text_out = text_is_clean(text, size) ? text : text_repair(attempt->scratch, text, size);
+    return *text_out != NULL || fail_memory(err);
+}
+
+void llm_read_count(struct json_object *counts, const char *key, int64_t *count)
+{
+    struct json_object *number = js_member(counts, key, json_type_int);
+    /* Read as 32 bits, which clamps it, so that callers can add counts up. */
+    if (number != NULL && json_object_get_int(number) >= 0)
+        *count = json_object_get_int(number);
 }
 
 bool llm_attempt_say(struct llm_attempt *attempt, const char *text, struct error *err)

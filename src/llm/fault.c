@@ -15,10 +15,20 @@ static const struct {
                                    "reached its spending limit." },
     [LLM_FAULT_UNKNOWN_MODEL] = { false, "The model service does not know the model's "
                                          "name." MEND("name and base-url") },
-    [LLM_FAULT_PROMPT_TOO_LONG] = { false, "The conversation is too long for the model. Start a "
-                                           "new one, or ask for less at a time." },
+    [LLM_FAULT_PROMPT_TOO_LONG] = { false,
+                                    "The conversation is too long for the model. Start a "
+                                    "new one, or ask for less at a time." MEND("context-tokens") },
     [LLM_FAULT_MAX_TOKENS] = { false, "The model does not accept the limit on the length of its "
                                       "answers." MEND("max-tokens") },
+    [LLM_FAULT_MAX_TOKENS_FIELD] = { false, "The model takes the limit on its answers under "
+                                            "another name." MEND("max-tokens-field") },
+    [LLM_FAULT_REASONING_EFFORT] = { false, "The model cannot use tools at this reasoning "
+                                            "effort." MEND("reasoning-effort") },
+    [LLM_FAULT_STREAM_USAGE] = { false, "The model service refuses to be asked for token "
+                                        "counts." MEND("stream-usage") },
+    [LLM_FAULT_NO_TOOLS] = { false, "The model, or its server, is not set up to call tools. The "
+                                    "log has the server's advice." },
+    [LLM_FAULT_FILTERED] = { false, "The model service's content filter stopped the request." },
     [LLM_FAULT_REJECTED] = { false, "The model service rejected the request. The server's log has "
                                     "its reason." },
     [LLM_FAULT_WRONG_ADDRESS] = { false, "The model's address answered, but not as a model "

@@ -153,4 +153,4 @@ static bool complete(struct llm_attempt *attempt, struct arena *arena, struct ll
                                      : answer_unknown(&step, &match);
 }
 
-const struct llm_provider golden_provider = { "golden", complete };
+const struct llm_provider golden_provider = { .name = "golden", .complete = complete };

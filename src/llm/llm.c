@@ -4,6 +4,7 @@
 #include "base/log.h"
 #include "llm/anthropic.h"
 #include "llm/golden.h"
+#include "llm/openai.h"
 
 #include <stdlib.h>
 #include <string.h>
@@ -17,7 +18,8 @@ enum {
     SHORTEST_HIDDEN_KEY = 8, /* anything shorter is a placeholder, and could be any word */
 };
 
-static const struct llm_provider *const providers[] = { &anthropic_provider, &golden_provider };
+static const struct llm_provider *const providers[] = { &anthropic_provider, &openai_provider,
+                                                        &golden_provider };
 
 struct llm {
     const struct config_model *settings;
@@ -50,6 +52,11 @@ struct llm *llm_open(struct arena *arena, const struct config_model *settings,
     }
     *llm = (struct llm){ settings, provider, pool };
     return llm;
+}
+
+const struct llm_limits *llm_limits(const struct llm *llm)
+{
+    return &llm->provider->limits;
 }
 
 /* A gateway may quote the key that it refuses, and the detail may end partway through it. */

@@ -20,6 +20,7 @@ struct llm_call {
     const char *id;
     const char *name;
     struct json_object *input; /* an object, and untrusted */
+    const char *fault; /* why the input could not be read, in words for the model; or NULL */
 };
 
 /* Past any of these a provider may reject the whole request. Bytes are counted before base64. */
@@ -28,6 +29,12 @@ enum {
     LLM_MAX_IMAGE_BYTES = 7500000,
     LLM_MAX_REQUEST_IMAGES = 20,
     LLM_MAX_REQUEST_IMAGE_BYTES = 15000000,
+};
+
+/* What only some providers refuse. */
+struct llm_limits {
+    size_t most_tools; /* 0 for no limit */
+    bool refuses_gif;
 };
 
 struct llm_image {
@@ -94,6 +101,12 @@ struct llm_usage {
     int64_t cache_write_tokens;
 };
 
+/* The sign that a server dropped part of a request without saying so. Zero if there is none. */
+struct llm_cut {
+    int64_t sent_tokens; /* our estimate */
+    int64_t read_tokens; /* the server's count */
+};
+
 struct llm_reply {
     enum llm_stop stop;
     const char *text;             /* all that on_text got, joined; may be empty */
@@ -101,6 +114,7 @@ struct llm_reply {
     size_t call_count;
     const char *refusal_category; /* or NULL */
     struct llm_usage usage;
+    struct llm_cut cut;
     struct json_object *replay; /* the provider's own form of this turn, which it may change */
 };
 
@@ -108,6 +122,8 @@ struct llm_reply {
  * Adds to `problems` and returns NULL on failure. Call it before starting threads. */
 struct llm *llm_open(struct arena *arena, const struct config_model *settings,
                      struct problems *problems);
+
+const struct llm_limits *llm_limits(const struct llm *llm);
 
 /* Runs one turn of the model, retrying while no text has been passed on. The arena owns the reply,
  * and gains little more than its size. No request stays open after the call.

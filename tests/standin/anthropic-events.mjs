@@ -1,7 +1,7 @@
 // Turns a scripted turn (see anthropic.mjs) into the events of a Messages stream.
 import { randomBytes } from 'node:crypto';
 
-const BLOCK_KEYS = ['text', 'thinking', 'redacted', 'tool', 'block'];
+import { blocksOfTurn, resolved } from './server.mjs';
 
 function newId(prefix) {
   return `${prefix}_${randomBytes(12).toString('hex')}`;
@@ -11,10 +11,6 @@ function newId(prefix) {
 export function event(type, fields = {}) {
   const json = JSON.stringify({ type, ...fields });
   return `event: ${type}\ndata: ${json.slice(0, -1)}${' '.repeat(json.length % 7)}}\n\n`;
-}
-
-async function* resolved(pieces) {
-  for await (const piece of [pieces].flat()) if (piece !== undefined) yield piece;
 }
 
 // An empty input is sent as no text at all.
@@ -104,7 +100,7 @@ function ending(turn, blocks) {
 }
 
 export async function* turnEvents(turn, body, signer) {
-  const blocks = turn.blocks ?? (BLOCK_KEYS.some((key) => key in turn) ? [turn] : []);
+  const blocks = blocksOfTurn(turn);
   const usage = { input_tokens: 10, output_tokens: 5, ...turn.usage };
   const reply = signer.begin(body);
   yield event('message_start', {

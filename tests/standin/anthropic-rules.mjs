@@ -1,15 +1,5 @@
 // What the Messages API rejects. Each check throws a Rejection.
-
-export class Rejection extends Error {
-  constructor(message, status = 400) {
-    super(message);
-    this.status = status;
-  }
-}
-
-export function ensure(condition, message, status) {
-  if (!condition) throw new Rejection(message, status);
-}
+import { ensure } from './server.mjs';
 
 const VERSIONS = ['2026-10-21', '2023-06-01'];
 const BETAS = ['thinking-binding-controls-2026-08-01'];

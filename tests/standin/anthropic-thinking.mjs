@@ -1,7 +1,8 @@
 // Signs thinking blocks, and checks them when they come back.
 import { createHash, randomBytes } from 'node:crypto';
 
-import { blocksOf, ensure, isThinking, traitsOf } from './anthropic-rules.mjs';
+import { blocksOf, isThinking, traitsOf } from './anthropic-rules.mjs';
+import { ensure } from './server.mjs';
 
 export const UNBOUND = 'bound to a different conversation';
 

@@ -17,7 +17,7 @@ import { Site } from './site.mjs';
 import { buildFolder, freePort, startDaemon, temporaryFolder } from './system.mjs';
 
 export { assertRefused } from './client.mjs';
-export { createSite } from './site.mjs';
+export { PROVIDERS, createSite } from './site.mjs';
 export { gate, waitFor, within } from './system.mjs';
 
 export const MODES = ['fastcgi', 'cgi'];

@@ -4,9 +4,13 @@ import assert from 'node:assert/strict';
 import { readFileSync, writeFileSync } from 'node:fs';
 import { join } from 'node:path';
 
-import { startModel } from '../standin/anthropic.mjs';
+import * as anthropic from '../standin/anthropic.mjs';
+import * as openai from '../standin/openai.mjs';
 import { createDatabase } from './databases.mjs';
 import { buildFolder, run, temporaryFolder, waitFor } from './system.mjs';
+
+const STANDINS = { anthropic, openai };
+export const PROVIDERS = Object.keys(STANDINS);
 
 /** Ann and Bob are colleagues, and Zoe works for another tenant. */
 export const USERS = {
@@ -73,11 +77,11 @@ export class Site {
   #options;
 
   /** See `createSite()`. */
-  static async create(t, { engine = 'sqlite', db, standin, ...options } = {}) {
+  static async create(t, { engine = 'sqlite', db, provider = 'anthropic', standin, ...options } = {}) {
     const site = new this();
     site.db = db ?? (await createDatabase(engine));
     if (options.chatTables ?? true) await site.db.createChatTables();
-    site.model = await startModel(standin);
+    site.model = await STANDINS[provider].startModel(standin);
     t.after(() => site.close(t));
     site.folder = temporaryFolder('site');
     site.configPath = join(site.folder, 'tablechat.conf');
@@ -96,7 +100,7 @@ export class Site {
     const defaults = {
       'state-dir': 'state',
       'log-file': 'tablechat.log',
-      model: { 'base-url': this.model.url, 'api-key': this.model.apiKey },
+      model: this.model.settings,
       auth: { mode: 'remote-user', ...titled('user', users) },
       'connection "main"': {
         odbc: this.db.odbc,
@@ -154,7 +158,8 @@ export class Site {
  *   tables       { name: { key: value, 'column "cost"': { ... } } }, laid over CHAT_TABLES
  *   connection   more keys of the connection
  *   config       any other keys and sections, such as { chat: { heartbeat: 1 } }
- *   standin      options for startModel()
+ *   provider     one of PROVIDERS (default anthropic)
+ *   standin      options for its startModel()
  * An array becomes a list, an object a section, and `undefined` removes a default.
  */
 export const createSite = (t, options) => Site.create(t, options);

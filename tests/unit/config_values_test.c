@@ -33,6 +33,26 @@ static void has_defaults(void **state)
     assert_null(config->connections[0].dialect);
 }
 
+static void openai_has_defaults_of_its_own(void **state)
+{
+    (void)state;
+    setenv("ANTHROPIC_API_KEY", "another's", 1);
+    unsetenv("OPENAI_API_KEY");
+    const struct config_model *model =
+        &load_clean(AUTH SHOP "model { provider = OpenAI name = a }")->model;
+    assert_string_equal(model->base_url, "https://api.openai.com/v1");
+    assert_string_equal(model->max_tokens_field, "max_completion_tokens");
+    assert_true(model->api_key_missing);
+
+    setenv("OPENAI_API_KEY", "outer", 1);
+    model = &load_clean(AUTH SHOP "model { provider = openai name = a context-tokens = 4096\n"
+                                  "  base-url = 'http://localhost:11434/v1/' }")
+                 ->model;
+    assert_string_equal(model->api_key, "outer");
+    assert_string_equal(model->max_tokens_field, "max_tokens");
+    assert_int_equal(model->max_tokens, 1024);
+}
+
 static void stores_values_in_normal_form(void **state)
 {
     (void)state;
@@ -87,7 +107,13 @@ static void refuses_bad_values(void **state)
         { AUTH SHOP "chat { heartbeat = 4294967306 }", "from 1 to 3600" },
         { AUTH SHOP "model { max-tokens = 16,000 }", "separator" },
         { AUTH SHOP "chat { shared-conversations = maybe }", "true or false" },
-        { AUTH SHOP "model { context-tokens = 16000 }", "max-tokens (16000) leaves no room" },
+        { AUTH SHOP "model { context-tokens = 900 max-tokens = 900 }",
+          "max-tokens (900) leaves no room" },
+        { AUTH SHOP "model { provider = openai }", "name is required with provider = openai" },
+        { AUTH SHOP "model { provider = openai name = a base-url = 'http://a/chat/completions' }",
+          "must stop before /chat/completions" },
+        { AUTH SHOP "model { stream-usage = false }", "works only with provider = openai" },
+        { AUTH SHOP "model { api-version = 'a&b' }", "may hold only ASCII letters" },
         { AUTH SHOP "model { base-url = 'file:///a' }", "http or https" },
         { AUTH SHOP "model { base-url = 'example.com' }", "http or https" },
         { AUTH SHOP "model { base-url = 'https://' }", "http or https" },
@@ -173,9 +199,13 @@ static void locates_the_file(void **state)
 int main(void)
 {
     const struct CMUnitTest tests[] = {
-        CONFIG_TEST(has_defaults),           CONFIG_TEST(stores_values_in_normal_form),
-        CONFIG_TEST(refuses_bad_values),     CONFIG_TEST(leaves_out_a_broken_join),
-        CONFIG_TEST(reads_keys_and_plugins), CONFIG_TEST(finds_the_api_key),
+        CONFIG_TEST(has_defaults),
+        CONFIG_TEST(openai_has_defaults_of_its_own),
+        CONFIG_TEST(stores_values_in_normal_form),
+        CONFIG_TEST(refuses_bad_values),
+        CONFIG_TEST(leaves_out_a_broken_join),
+        CONFIG_TEST(reads_keys_and_plugins),
+        CONFIG_TEST(finds_the_api_key),
         CONFIG_TEST(locates_the_file),
     };
     return cmocka_run_group_tests(tests, NULL, NULL);
