@@ -10,3 +10,22 @@ dist_sql_DATA = \
 	etc/sql/trail-postgresql.sql \
 	etc/sql/trail-sqlite.sql \
 	etc/sql/trail-sqlserver.sql
+
+serversdir = $(pkgdatadir)/servers
+dist_servers_DATA = \
+	etc/servers/apache-cgi.conf \
+	etc/servers/apache-fcgid.conf \
+	etc/servers/apache-proxy-fcgi.conf \
+	etc/servers/lighttpd-cgi.conf \
+	etc/servers/lighttpd-fastcgi.conf \
+	etc/servers/nginx-balancer.conf \
+	etc/servers/nginx.conf \
+	etc/servers/tablechat.service \
+	etc/servers/tablechat.socket
+
+# The files are written for the default prefix. Their installed copies name the real one.
+install-data-hook:
+	for file in $(dist_servers_DATA); do \
+	    sed 's|/usr/local/libexec/tablechat|$(pkglibexecdir)|' "$(srcdir)/$$file" \
+	        >'$(DESTDIR)$(serversdir)'/"$${file##*/}" || exit; \
+	done

@@ -2,11 +2,25 @@
 import assert from 'node:assert/strict';
 import { EventEmitter, once } from 'node:events';
 import http from 'node:http';
+import { pipeline } from 'node:stream';
 import { text as readText } from 'node:stream/consumers';
+import { createGunzip } from 'node:zlib';
 
 import { within } from './system.mjs';
 
 const ENDINGS = ['done', 'error'];
+
+export const PASSWORD = 'open-sesame';
+
+export function basicAuthorization(name, password = PASSWORD) {
+  return `Basic ${Buffer.from(`${name}:${password}`).toString('base64')}`;
+}
+
+/** A body is compressed only for a test that sends Accept-Encoding. */
+function bodyOf(response) {
+  if (response.headers['content-encoding'] !== 'gzip') return response;
+  return pipeline(response, createGunzip(), () => {}); // an error reaches whoever reads
+}
 
 /** An answer as it arrives. `events` grows with `{event, data}`, and `comments` counts the rest. */
 class Stream {
@@ -32,7 +46,7 @@ class Stream {
   async #read() {
     const decoder = new TextDecoder('utf-8', { fatal: true });
     let pending = '';
-    for await (const chunk of this.#response) {
+    for await (const chunk of bodyOf(this.#response)) {
       const blocks = (pending + decoder.decode(chunk, { stream: true })).split('\n\n');
       pending = blocks.pop();
       for (const block of blocks) this.#take(block);
@@ -136,7 +150,7 @@ export class Client {
     const [response] = await within(`${method} ${path}`, once(request, 'response'));
     const type = response.headers['content-type'] ?? '';
     if (type.startsWith('text/event-stream')) return new Stream(response);
-    const text = await within(`the body of ${method} ${path}`, readText(response));
+    const text = await within(`the body of ${method} ${path}`, readText(bodyOf(response)));
     const parsed = text && type.startsWith('application/json') ? JSON.parse(text) : undefined;
     return { status: response.statusCode, headers: response.headers, text, json: parsed };
   }

@@ -7,21 +7,19 @@
 //     assert.equal(answer.text, 'Hello.');
 //   });
 import assert from 'node:assert/strict';
-import { once } from 'node:events';
 import { appendFileSync, readFileSync, writeFileSync } from 'node:fs';
-import { connect } from 'node:net';
 import { join } from 'node:path';
 
-import { Client } from './client.mjs';
+import { Client, PASSWORD, basicAuthorization } from './client.mjs';
 import { Site } from './site.mjs';
-import { buildFolder, freePort, startDaemon, temporaryFolder } from './system.mjs';
+import { buildFolder, freePort, listens, startDaemon, temporaryFolder } from './system.mjs';
+import { startShipped } from './web-servers.mjs';
 
-export { assertRefused } from './client.mjs';
+export { PASSWORD, assertRefused } from './client.mjs';
 export { createSite } from './site.mjs';
 export { gate, waitFor, within } from './system.mjs';
 
 export const MODES = ['fastcgi', 'cgi'];
-export const PASSWORD = 'open-sesame';
 
 const shellWord = (text) => `'${text.replaceAll("'", "'\\''")}'`;
 
@@ -62,13 +60,6 @@ ${lighttpd}
 `;
 }
 
-async function listens(port) {
-  const socket = connect(port, '127.0.0.1');
-  const connected = await once(socket, 'connect').catch(() => false);
-  socket.destroy();
-  return connected;
-}
-
 async function startLighttpd(env, { mode = 'fastcgi', mount = '/_chat', ...options }) {
   const folder = temporaryFolder('web');
   const port = await freePort();
@@ -88,8 +79,7 @@ async function startLighttpd(env, { mode = 'fastcgi', mount = '/_chat', ...optio
     anonymous: new Client(origin + mount),
     as(name) {
       appendFileSync(file('users'), `${name}:${PASSWORD}\n`);
-      const credentials = Buffer.from(`${name}:${PASSWORD}`).toString('base64');
-      return new Client(origin + mount, { authorization: `Basic ${credentials}` });
+      return new Client(origin + mount, { authorization: basicAuthorization(name) });
     },
     pids: () => readFileSync(file('pids'), 'utf8').split('\n').slice(0, -1).map(Number),
   };
@@ -108,7 +98,9 @@ class ServedSite extends Site {
    *   stop()
    */
   async addServer(options = {}) {
-    const server = await startLighttpd({ ...this.env, ...options.env }, options);
+    const server = options.setup
+      ? await startShipped(this, options)
+      : await startLighttpd({ ...this.env, ...options.env }, options);
     this.#servers.push(server);
     return server;
   }
@@ -145,6 +137,7 @@ export const createServedSite = (t, options) => ServedSite.create(t, options);
  *   noticesHangUp  true tells the responder at once when a client leaves, not at the next write
  *   env        more variables for the responder
  *   lighttpd   more lines for lighttpd.conf
+ *   setup      a shipped configuration in place of all those: see web-servers.mjs
  */
 export async function startSite(t, options = {}) {
   const site = await ServedSite.create(t, options);

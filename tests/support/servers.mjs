@@ -1,10 +1,10 @@
 // Throwaway PostgreSQL and MariaDB servers on loopback, and each engine's own client.
 import { randomBytes } from 'node:crypto';
-import { chownSync, existsSync, readdirSync, writeFileSync } from 'node:fs';
+import { existsSync, readdirSync, writeFileSync } from 'node:fs';
 import { userInfo } from 'node:os';
 import { join } from 'node:path';
 
-import { freePort, output, startDaemon, temporaryFolder } from './system.mjs';
+import { freePort, handOver, output, startDaemon, temporaryFolder } from './system.mjs';
 
 const USER = 'tablechat';
 const UNIT = '\x1f';
@@ -26,20 +26,12 @@ function postgresqlProgram(name) {
   return versions.map((version) => join(root, version, 'bin', name)).find(existsSync) ?? name;
 }
 
-/** PostgreSQL refuses to run as root. Gives the spawn options of whoever runs it in `folder`. */
-async function unprivileged(folder) {
-  if (process.getuid() !== 0) return { cwd: folder };
-  const uid = Number(await output('id', ['-u', 'nobody']));
-  const gid = Number(await output('id', ['-g', 'nobody']));
-  chownSync(folder, uid, gid);
-  return { cwd: folder, uid, gid };
-}
-
 const postgresql = {
   adminDatabase: 'postgres',
 
   async prepare(folder, { port, password }) {
-    const account = await unprivileged(folder);
+    // PostgreSQL refuses to run as root.
+    const account = await handOver(folder);
     writeFileSync(join(folder, 'password'), password, { mode: 0o644 });
     const setup = `-D data -U ${USER} --pwfile=password -A md5 -E UTF8 --locale=C.UTF-8 --no-sync`;
     await output(postgresqlProgram('initdb'), setup.split(' '), account);

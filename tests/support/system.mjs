@@ -3,7 +3,7 @@ import { spawn } from 'node:child_process';
 import { randomInt } from 'node:crypto';
 import { once } from 'node:events';
 import { mkdtempSync, rmSync } from 'node:fs';
-import { createServer } from 'node:net';
+import { connect, createServer } from 'node:net';
 import { tmpdir } from 'node:os';
 import { join, resolve } from 'node:path';
 import { setTimeout as delay } from 'node:timers/promises';
@@ -48,6 +48,13 @@ export async function freePort() {
   }
   await once(probe.close(), 'close');
   return port;
+}
+
+export async function listens(port) {
+  const socket = connect(port, '127.0.0.1');
+  const connected = await once(socket, 'connect').catch(() => false);
+  socket.destroy();
+  return connected;
 }
 
 /** Polls until `probe` gives something truthy, and returns it. For states that send no event. */
@@ -102,6 +109,15 @@ export async function output(program, args, options) {
   const { status, signal, stdout, stderr } = await run(program, args, options);
   if (status !== 0) throw new Error(`${program} ended with ${status ?? signal}:\n${stderr}`);
   return stdout;
+}
+
+/** Under root, gives `folder` to `nobody`. Returns the spawn options of whoever then owns it. */
+export async function handOver(folder) {
+  if (process.getuid() !== 0) return { cwd: folder };
+  const uid = Number(await output('id', ['-u', 'nobody']));
+  const gid = Number(await output('id', ['-g', 'nobody']));
+  await output('chown', ['-R', `${uid}:${gid}`, folder]);
+  return { cwd: folder, uid, gid };
 }
 
 /**
