@@ -23,10 +23,12 @@ int main(void)
         return EXIT_FAILURE;
     }
     bool served = true;
-    if (is_cgi)
+    if (is_cgi) {
         responder_answer(responder, &(struct gateway){ 0 });
-    else
+        gateway_finish_cgi();
+    } else {
         served = worker_run(responder);
+    }
     responder_free(responder);
     if (!served)
         fputs("tablechat.fcgi: could not start a thread\n", stderr);

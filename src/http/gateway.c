@@ -4,7 +4,10 @@
 
 #include <limits.h>
 #include <stdlib.h>
+#include <sys/socket.h>
 #include <unistd.h>
+
+#define MOST_DROPPED_BYTES (16 * MIB)
 
 const char *gateway_variable(const struct gateway *gateway, const char *name)
 {
@@ -36,4 +39,14 @@ struct pollfd gateway_hangup(const struct gateway *gateway)
     if (gateway->fastcgi != NULL)
         return (struct pollfd){ .fd = gateway->fastcgi->ipcFd, .events = POLLIN };
     return (struct pollfd){ .fd = STDOUT_FILENO };
+}
+
+void gateway_finish_cgi(void)
+{
+    if (shutdown(STDOUT_FILENO, SHUT_WR) != 0)
+        return;
+    char piece[8 * KIB];
+    size_t size = 1;
+    for (size_t dropped = 0; size > 0 && dropped < MOST_DROPPED_BYTES; dropped += size)
+        size = gateway_read(&(struct gateway){ 0 }, piece, sizeof piece);
 }

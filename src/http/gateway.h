@@ -24,4 +24,8 @@ MUST_CHECK bool gateway_send(const struct gateway *gateway, const char *bytes, s
 /* What to poll, once the body has been read, to learn that the web server has hung up. */
 struct pollfd gateway_hangup(const struct gateway *gateway);
 
+/* Ends a plain CGI response, and drops what is left of the body. mod_cgid talks through a socket,
+ * which is reset if we leave bytes unread, and Apache then drops the client without our reply. */
+void gateway_finish_cgi(void);
+
 #endif

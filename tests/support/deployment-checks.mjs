@@ -119,6 +119,12 @@ const CHECKS = {
     const body = `{"title":"Padded"${' '.repeat(1_000_000)}}`;
     assert.equal((await zoe.request('POST', '/conversations', { body })).status, 200);
   },
+
+  async 'a refusal arrives although the body was not read'(site) {
+    const zoe = site.as('zoe');
+    const foreign = { origin: 'http://elsewhere.invalid' };
+    assertRefused(await zoe.post('/conversations', { title: 'Unread' }, foreign), 403, 'denied');
+  },
 };
 
 /** Runs every check at once, since they mostly wait. The test `t` must allow concurrency. */
