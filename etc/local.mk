@@ -29,3 +29,14 @@ install-data-hook:
 	    sed 's|/usr/local/libexec/tablechat|$(pkglibexecdir)|' "$(srcdir)/$$file" \
 	        >'$(DESTDIR)$(serversdir)'/"$${file##*/}" || exit; \
 	done
+
+# One folder to upload to a host that has none of our libraries.
+bundle: all
+	rm -rf tablechat-bundle
+	$(SHELL) '$(srcdir)/etc/bundle/make-bundle.sh' '$(srcdir)' tablechat-bundle
+
+mostlyclean-local:
+	rm -rf tablechat-bundle
+
+.PHONY: bundle
+EXTRA_DIST += etc/bundle/make-bundle.sh etc/bundle/run.sh

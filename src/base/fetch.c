@@ -4,6 +4,7 @@
 
 #include <curl/curl.h>
 #include <dirent.h>
+#include <stdlib.h>
 #include <string.h>
 #include <time.h>
 
@@ -207,6 +208,10 @@ static size_t on_body(char *bytes, size_t one, size_t size, void *context)
 
 static bool set_trust(CURL *easy, const char *ca_file)
 {
+    /* OpenSSL's own variable, which libcurl does not read. A CGI client cannot set it. */
+    const char *from_environment = getenv("SSL_CERT_FILE");
+    if (ca_file == NULL && from_environment != NULL && *from_environment != '\0')
+        ca_file = from_environment;
     if (ca_file != NULL) {
         /* This fails only where the TLS library has no such folder to forget. */
         (void)SET(easy, CAPATH, (const char *)NULL);
