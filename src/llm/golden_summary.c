@@ -140,7 +140,7 @@ void golden_summary(struct buf *out, const struct golden_result *result)
         add_figures(out, result);
     else
         buf_printf(out, "The answer has %zu row%s.", count, text_plural(count));
-    if (!result->truncated && result->measure_count > 0)
+    if (!result->truncated && !result->has_key && result->measure_count > 0)
         add_range(out, result);
     add_warnings(out, result);
 }

@@ -61,7 +61,7 @@ for (const engine of ENGINES) {
       'Periods ranked by tax': [/3 rows/, ['bar', 'period', ['tax'], undefined]],
       'How many clubs are there?': [/clubs: 2\./],
       'List the clubs': [/has 2 rows\.\n/],
-      'Invoices > 100': [/has 2 rows/],
+      'Invoices > 100': [/has 2 rows\.\n/],
       'Clubs in Paris': [/No rows matched\.\n\nWarning: /],
     };
     for (const [question, [text, chart]] of Object.entries(cases)) {
