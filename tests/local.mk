@@ -3,8 +3,10 @@ include tests/unit/base.mk
 include tests/unit/config.mk
 include tests/unit/db.mk
 include tests/unit/schema.mk
+include tests/unit/sql.mk
 include tests/unit/data.mk
 include tests/unit/llm.mk
+include tests/unit/chat.mk
 endif
 
 check_PROGRAMS += tests/support/gate-driver
