@@ -81,6 +81,19 @@ static void check_prompt_size(const struct config *config, const struct prompt *
             prompt->size / KIB, largest->definition.name);
 }
 
+static void check_stitch(const struct stitch *stitch, unsigned flags, struct problems *problems)
+{
+    bool mends = (flags & APP_MENDS_KEYS) != 0;
+    for (size_t i = 0; i < stitch->refused.count; i++)
+        (mends ? problems_warn : problems_add)(problems, "%s", stitch->refused.items[i]);
+    for (size_t i = 0; i < stitch->missing.count; i++)
+        ((flags & APP_CHECKS) != 0 ? problems_add : problems_warn)(
+            problems, "%s (Chat is blocked until then.)", stitch->missing.items[i]);
+    if ((flags & APP_CHECKS) != 0 && stitch->key_count + stitch->refused.count == 0)
+        problems_warn(problems, "stitch: there is no join key, so no query can join two children; "
+                                "save one with tablechat stitch add-key");
+}
+
 /* Roles enough to open every column that any role opens. */
 static bool list_roles(const struct schema *schema, struct arena *arena, struct strings *roles_out)
 {
@@ -138,16 +151,20 @@ const struct app *app_load(struct arena *arena, struct job *job, const char *con
         return NULL;
     }
     bool cached = (flags & APP_CACHED_CATALOG) != 0;
+    unsigned cache_uses = (cached ? CACHE_IF_RECENT : 0) |
+                          ((flags & (APP_CHECKS | APP_MENDS_KEYS)) == 0 ? CACHE_IF_CHILD_DOWN : 0);
     open_files(config, flags, problems);
     check_api_key(config, flags, problems);
     app->config = config;
     app->chat.config = config;
     app->chat.registry = registry;
     app->chat.llm = llm_open(arena, &config->model, problems);
-    app->chat.data = data_open(arena, job, config, cached, problems);
+    app->chat.data = data_open(arena, job, config, cache_uses, problems);
     app->chat.connectors = connectors_load(arena, config, problems);
     if (app->chat.data != NULL)
         semantic_check(config, app->chat.data, problems);
+    if (app->chat.data != NULL && config->stitch.is_present)
+        check_stitch(data_schema(app->chat.data)->stitch, flags, problems);
     /* Plain CGI loads for every request, and a turn builds its own prompt before it accepts. So
      * there it is built here only for the sake of plug-ins, whose tools can be at fault. */
     if (app->chat.data != NULL && app->chat.connectors != NULL &&

@@ -86,6 +86,7 @@ const char *error_name(enum error_code code)
         [ERROR_CONFIGURATION] = "configuration-error",
         [ERROR_TOO_MANY_STREAMS] = "too-many-streams",
         [ERROR_UNAVAILABLE] = "unavailable",
+        [ERROR_STITCH_INCOMPLETE] = "stitch-incomplete",
         [ERROR_REFUSAL] = "refusal",
         [ERROR_PROVIDER] = "provider-error",
         [ERROR_TOOL_LOOP_LIMIT] = "tool-loop-limit",

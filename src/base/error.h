@@ -17,6 +17,7 @@ enum error_code {
     ERROR_CONFIGURATION,
     ERROR_TOO_MANY_STREAMS,
     ERROR_UNAVAILABLE, /* a database is unreachable, busy or too slow; nothing was written */
+    ERROR_STITCH_INCOMPLETE,
     ERROR_REFUSAL,
     ERROR_PROVIDER,
     ERROR_TOOL_LOOP_LIMIT,

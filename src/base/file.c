@@ -64,7 +64,18 @@ bool file_write_fd(int fd, const void *bytes, size_t size)
     return true;
 }
 
-bool file_replace(const char *path, const void *bytes, size_t size)
+static bool prepare_to_publish(int fd, const char *path)
+{
+    struct stat old;
+    if (stat(path, &old) != 0)
+        old.st_mode = 0644;
+    else if (fchown(fd, old.st_uid, old.st_gid) != 0 && fchown(fd, (uid_t)-1, old.st_gid) != 0 &&
+             errno != EPERM)
+        return false;
+    return fchmod(fd, old.st_mode & 0777) == 0 && fsync(fd) == 0;
+}
+
+static bool replace(const char *path, const void *bytes, size_t size, bool publishes)
 {
     char draft[FILE_LONGEST_PATH];
     if ((size_t)snprintf(draft, sizeof draft, "%s.XXXXXX", path) >= sizeof draft)
@@ -74,13 +85,23 @@ bool file_replace(const char *path, const void *bytes, size_t size)
         return false;
     fcntl(fd, F_SETFD, FD_CLOEXEC);
     /* NFS may report a full disk or quota only on close. */
-    if (!file_write_fd(fd, bytes, size))
+    if (!file_write_fd(fd, bytes, size) || (publishes && !prepare_to_publish(fd, path)))
         close_keeping_errno(fd);
     else if (close(fd) == 0 && rename(draft, path) == 0)
         return true;
     int cause = errno;
     unlink(draft);
     return fail_with(cause);
+}
+
+bool file_replace(const char *path, const void *bytes, size_t size)
+{
+    return replace(path, bytes, size, false);
+}
+
+bool file_publish(const char *path, const void *bytes, size_t size)
+{
+    return replace(path, bytes, size, true);
 }
 
 bool file_make_folder(const char *path)

@@ -19,6 +19,10 @@ MUST_CHECK bool file_write_fd(int fd, const void *bytes, size_t size);
 /* Creates or replaces a file of mode 0600, so that readers see the old bytes or all the new. */
 MUST_CHECK bool file_replace(const char *path, const void *bytes, size_t size);
 
+/* The same for a file that holds no secret and cannot be rebuilt. It reaches the disk first, and
+ * keeps its mode and, where allowed, its owner. A new one has mode 0644. */
+MUST_CHECK bool file_publish(const char *path, const void *bytes, size_t size);
+
 /* Makes a folder and its missing parents with mode 0700. One that exists is left as it is. */
 MUST_CHECK bool file_make_folder(const char *path);
 

@@ -12,8 +12,8 @@ enum { INDEX_SHARES = 6 };
 
 static const char advice[] =
     "- Use run_sql for any count, total, ranking or join, and let the database do the sums. Send "
-    "one SELECT, which may have CTEs. Only the tables below and the usual functions exist; there "
-    "are no catalog tables.\n"
+    "one SELECT, which may have CTEs. Only the tables described and the usual functions exist; "
+    "there are no catalog tables.\n"
     "- Each table already holds only the rows that this user may see, so add no condition for "
     "that.\n"
     "- Where a metric fits, use its expression as it is, with its name as the alias. Where a "
@@ -84,22 +84,32 @@ static bool shows_encrypted(const struct atlas *atlas)
     return false;
 }
 
-static void add_advice(const struct config *config, const struct atlas *atlas, struct buf *out)
+static void add_dialect_advice(const struct atlas *atlas, struct buf *out)
 {
     const struct sql_language *language = &atlas->view.language;
-    buf_printf(out, "\n\n# SQL\n\nYou can query the database \"%s\". Its dialect is %s.\n\n%s%s",
-               atlas->connection, dialects[language->dialect].name, advice,
-               dialects[language->dialect].advice);
+    buf_add(out, dialects[language->dialect].advice);
     if (shows_encrypted(atlas))
         buf_add(out, "- An encrypted column can only be selected bare: never filter, join, group, "
                      "sort or compute with it.\n");
     for (size_t i = 0; i < language->functions.count; i++)
         buf_printf(out, "%s%s%s", i == 0 ? "- These functions are allowed too: " : ", ",
                    language->functions.items[i], i + 1 == language->functions.count ? ".\n" : "");
+}
+
+static void add_last_advice(const struct config *config, struct buf *out)
+{
     if (config->time_zone != NULL)
         buf_printf(out, "- The time zone is %s.\n", config->time_zone);
     buf_add(out, "- Count periods such as \"last month\" from the date given in the conversation.\n"
                  "- Type each name as it is written here, with its quotes if it has them.");
+}
+
+static void add_advice(const struct config *config, const struct atlas *atlas, struct buf *out)
+{
+    buf_printf(out, "\n\n# SQL\n\nYou can query the database \"%s\". Its dialect is %s.\n\n%s",
+               atlas->connection, dialects[atlas->view.language.dialect].name, advice);
+    add_dialect_advice(atlas, out);
+    add_last_advice(config, out);
 }
 
 static void add_table(const struct atlas *atlas, const struct table *table, struct buf *out)
@@ -200,6 +210,62 @@ static size_t budget_under(const struct config_model *model, size_t ceiling)
     return budget < ceiling ? budget : ceiling;
 }
 
+/* A skeleton reaches no model, but `tablechat tools` prints it. */
+static const char *or_missing(const char *text)
+{
+    return text != NULL ? text : "(missing)";
+}
+
+/* Names only the tables: a key's columns are part of a schema, and describe_schema gives them. */
+static void add_join_keys(const struct config *config, const struct data_access *access,
+                          const struct stitch *stitch, struct buf *out)
+{
+    size_t shown = 0;
+    for (size_t i = 0; i < stitch->key_count; i++) {
+        const struct stitch_key *key = &stitch->keys[i];
+        if (!view_shows_join_key(access, key))
+            continue;
+        if (shown++ == 0)
+            buf_add(out, "\nThese checked join keys are the only way to join one database to "
+                         "another. describe_schema gives their columns with either table.");
+        buf_printf(out, "\n- %s in \"%s\" to %s in \"%s\" (%s)", key->from.table->title,
+                   config->connections[key->from.connection].name, key->to.table->title,
+                   config->connections[key->to.connection].name,
+                   config_cardinality_name(key->cardinality));
+    }
+    if (shown == 0)
+        buf_add(out, "\nThere is no join key, so rows of two databases cannot be joined.");
+}
+
+/* One pointer for each child that the caller may query, and none of its schema. */
+static bool add_stitch(const struct config *config, const struct data_access *access,
+                       struct strings connections, struct buf *out, struct error *err)
+{
+    const struct stitch *stitch = data_schema(access->data)->stitch;
+    buf_printf(out,
+               "\n\n# SQL\n\nThe databases below make up \"%s\": %s\n\n"
+               "- Their schemas are not given here. Choose the databases that the question needs, "
+               "and call describe_schema on each before you query it; never guess a name.\n"
+               "- run_sql reads one database. To combine several, use run_stitched_sql.\n%s",
+               or_missing(stitch->name), or_missing(stitch->description), advice);
+    add_last_advice(config, out);
+    buf_add_char(out, '\n');
+    for (size_t i = 0; i < stitch->child_count; i++) {
+        const struct stitch_child *child = &stitch->children[i];
+        struct atlas atlas;
+        if (!strings_contain(connections, child->name))
+            continue;
+        if (!atlas_open(config, access, child->name, out->arena, &atlas, err))
+            return false;
+        buf_printf(out, "\nDatabase \"%s\" (%s): %s\nUse it for: %s\n", child->name,
+                   dialects[atlas.view.language.dialect].name, or_missing(child->role),
+                   or_missing(child->use_when));
+        add_dialect_advice(&atlas, out);
+    }
+    add_join_keys(config, access, stitch, out);
+    return true;
+}
+
 bool briefing_add(const struct config *config, const struct data_access *access, struct buf *out,
                   struct error *err)
 {
@@ -209,6 +275,8 @@ bool briefing_add(const struct config *config, const struct data_access *access,
         return false;
     if (connections.count == 0)
         return true;
+    if (config->stitch.is_present)
+        return add_stitch(config, access, connections, out, err);
     if (!atlas_open(config, access, NULL, out->arena, &atlas, err))
         return false;
     add_advice(config, &atlas, out);

@@ -62,6 +62,7 @@ static bool accept_question(struct turn *turn, const char *conversation_id, cons
     if (text_is_blank(question))
         return fail(err, ERROR_INVALID_REQUEST, "The question is blank.");
     if (!store_find(request, conversation_id, &turn->conversation, err) ||
+        !stitch_check_complete(data_schema(request->chat->data)->stitch, err) ||
         !prompt_build(request, &turn->prompt, err) || !check_claims(turn, err))
         return false;
     size_t room = prompt_room(&turn->prompt, &request->chat->config->model);

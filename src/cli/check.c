@@ -3,7 +3,7 @@
 
 enum exit_status command_check(const struct invocation *invocation)
 {
-    const struct app *app = command_load(invocation, 0);
+    const struct app *app = command_load(invocation, APP_CHECKS);
     if (app == NULL)
         return EXIT_REFUSED;
     const struct schema *schema = data_schema(app->chat.data);

@@ -38,16 +38,21 @@ enum exit_status command_report(const struct error *err)
     return EXIT_REFUSED;
 }
 
+void command_print_problems(const struct problems *problems)
+{
+    for (const struct problem *each = problems->first; each != NULL; each = each->next) {
+        fputs(each->is_warning ? "warning: " : "error: ", stderr);
+        command_print(stderr, each->text);
+        fputc('\n', stderr);
+    }
+}
+
 const struct app *command_load(const struct invocation *invocation, unsigned app_flags)
 {
     struct problems problems = { .arena = invocation->arena };
     const struct app *app =
         app_load(invocation->arena, invocation->job, invocation->config_path, app_flags, &problems);
-    for (const struct problem *each = problems.first; each != NULL; each = each->next) {
-        fputs(each->is_warning ? "warning: " : "error: ", stderr);
-        command_print(stderr, each->text);
-        fputc('\n', stderr);
-    }
+    command_print_problems(&problems);
     if (app == NULL && problems.first == NULL)
         command_refuse("ran out of memory while loading the configuration");
     return app;

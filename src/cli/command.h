@@ -20,6 +20,10 @@ struct invocation {
     const char *connection;  /* --connection, or NULL */
     const char *question;    /* --question, or NULL */
     bool demo, json, csv;    /* --demo, --json and --csv */
+    bool stitched;           /* --stitched */
+    const char *cardinality; /* --cardinality, or NULL */
+    const char *sides[2];    /* the arguments after the operand of `stitch` */
+    size_t side_count;
 };
 
 enum exit_status command_ask(const struct invocation *invocation);
@@ -28,6 +32,7 @@ enum exit_status command_init(const struct invocation *invocation);
 enum exit_status command_keygen(const struct invocation *invocation);
 enum exit_status command_serve(const struct invocation *invocation);
 enum exit_status command_sql(const struct invocation *invocation);
+enum exit_status command_stitch(const struct invocation *invocation);
 enum exit_status command_tools(const struct invocation *invocation);
 
 /* Prints UTF-8 from outside, with each control character that a terminal would obey replaced. */
@@ -38,6 +43,9 @@ enum exit_status command_refuse(const char *format, ...) PRINTF_LIKE(1, 2);
 
 /* The same for an error, with its details: the admin may read them all. */
 enum exit_status command_report(const struct error *err);
+
+/* Prints each on standard error. */
+void command_print_problems(const struct problems *problems);
 
 /* Loads the app, and prints each problem on standard error. The invocation's arena owns it.
  * NULL if it did not load. */

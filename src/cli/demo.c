@@ -90,9 +90,36 @@ bool demo_write_chat_store(const char *path, struct error *err)
     return run_scripts(path, &script, 1, err);
 }
 
-bool demo_write_config(const char *path, struct error *err)
+bool demo_write_crm(const char *path, struct error *err)
 {
-    const char *text = setup_text("demo.conf");
+    const char *const scripts[] = { "BEGIN", setup_text("crm.sql"), "COMMIT" };
+    return run_scripts(path, scripts, COUNT_OF(scripts), err);
+}
+
+static bool write_text(const char *path, const char *text, struct error *err)
+{
     return file_replace(path, text, strlen(text)) ||
            fail(err, ERROR_INTERNAL, "could not write %s: %s", path, strerror(errno));
+}
+
+bool demo_write_config(const char *path, struct error *err)
+{
+    return write_text(path, setup_text("demo.conf"), err);
+}
+
+bool demo_write_crm_config(const char *path, struct error *err)
+{
+    return write_text(path, setup_text("crm.conf"), err);
+}
+
+bool demo_write_stitched_config(const char *path, struct error *err)
+{
+    struct arena *arena = arena_new(MIB);
+    const char *text =
+        arena != NULL
+            ? arena_printf(arena, "%s%s", setup_text("demo.conf"), setup_text("stitch.conf"))
+            : NULL;
+    bool ok = text != NULL ? write_text(path, text, err) : fail_memory(err);
+    arena_free(arena);
+    return ok;
 }

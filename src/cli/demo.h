@@ -11,4 +11,9 @@ MUST_CHECK bool demo_write_shop(const char *path, struct error *err);
 MUST_CHECK bool demo_write_chat_store(const char *path, struct error *err);
 MUST_CHECK bool demo_write_config(const char *path, struct error *err);
 
+/* What --stitched adds, and the configuration that goes with them. */
+MUST_CHECK bool demo_write_crm(const char *path, struct error *err);
+MUST_CHECK bool demo_write_crm_config(const char *path, struct error *err);
+MUST_CHECK bool demo_write_stitched_config(const char *path, struct error *err);
+
 #endif

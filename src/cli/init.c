@@ -3,6 +3,7 @@
 
 #include "base/file.h"
 #include "cli/demo.h"
+#include "cli/stitch.h"
 
 #include <errno.h>
 #include <fcntl.h>
@@ -12,14 +13,22 @@
 #include <sys/stat.h>
 #include <unistd.h>
 
-/* The configuration comes last, so a folder that has one is complete. */
-static const struct part {
+struct part {
     const char *name;
-    bool (*write)(const char *path, struct error *err);
-} parts[] = {
+    bool (*write)(const char *path, struct error *err); /* NULL to leave it empty */
+};
+
+/* The configuration comes last, so a folder that has one can be loaded. */
+static const struct part plain_parts[] = {
     { "shop.db", demo_write_shop },
     { "chat.db", demo_write_chat_store },
     { "tablechat.conf", demo_write_config },
+};
+
+static const struct part stitched_parts[] = {
+    { "shop.db", demo_write_shop }, { "chat.db", demo_write_chat_store },
+    { "crm.db", demo_write_crm },   { "crm.conf", demo_write_crm_config },
+    { "keys.json", NULL },          { "tablechat.conf", demo_write_stitched_config },
 };
 
 /* SQLite deletes a journal that it finds beside a new database, and one may hold someone's rows. */
@@ -48,22 +57,38 @@ static bool create_empty(const char *path, struct error *err)
     return true;
 }
 
-static bool write_parts(struct arena *arena, const char *folder, struct error *err)
+static bool add_keys(const struct invocation *invocation, const char *config_path,
+                     struct error *err)
 {
-    const char *paths[COUNT_OF(parts)];
-    for (size_t i = COUNT_OF(parts); i-- > 0;) {
-        paths[i] = arena_printf(arena, "%s/%s", folder, parts[i].name);
+    static const char account[] = "crm.accounts.shop_customer";
+    struct invocation on_demo = *invocation;
+    on_demo.config_path = config_path;
+    const struct app *app = stitch_load(&on_demo);
+    return (app != NULL &&
+            stitch_add_key(&on_demo, app, "shop.customers.id", account, ONE_TO_ONE) &&
+            stitch_add_key(&on_demo, app, "shop.orders.customer_id", account, MANY_TO_ONE)) ||
+           fail(err, ERROR_INTERNAL, "could not check the demo's join keys, so no demo was made");
+}
+
+static bool write_parts(const struct invocation *invocation, const char *folder, struct error *err)
+{
+    const struct part *parts = invocation->stitched ? stitched_parts : plain_parts;
+    size_t count = invocation->stitched ? COUNT_OF(stitched_parts) : COUNT_OF(plain_parts);
+    const char *paths[COUNT_OF(stitched_parts)];
+    for (size_t i = count; i-- > 0;) {
+        paths[i] = arena_printf(invocation->arena, "%s/%s", folder, parts[i].name);
         if (paths[i] == NULL)
             return fail_memory(err);
-        if (!check_absent(arena, paths[i], err))
+        if (!check_absent(invocation->arena, paths[i], err))
             return false;
     }
     size_t created = 0;
     bool ok = true;
-    while (ok && created < COUNT_OF(parts) && (ok = create_empty(paths[created], err))) {
-        ok = parts[created].write(paths[created], err);
+    while (ok && created < count && (ok = create_empty(paths[created], err))) {
+        ok = parts[created].write == NULL || parts[created].write(paths[created], err);
         created++;
     }
+    ok = ok && (!invocation->stitched || add_keys(invocation, paths[count - 1], err));
     while (!ok && created > 0)
         unlink(paths[--created]);
     return ok;
@@ -119,8 +144,11 @@ enum exit_status command_init(const struct invocation *invocation)
     if (folder == NULL)
         return command_refuse("could not make the folder %s: %s", named, strerror(errno));
     struct error err;
-    if (!write_parts(invocation->arena, folder, &err))
+    if (!write_parts(invocation, folder, &err))
         return command_report(&err);
     print_next_steps(invocation->program, folder);
+    if (invocation->stitched)
+        puts("  What is our net revenue by account manager?\n"
+             "  Do the customers with the most tickets get the most refunds?");
     return EXIT_DONE;
 }

@@ -6,5 +6,6 @@ tablechat_SOURCES = \
 	src/cli/keygen.c \
 	src/cli/main.c \
 	src/cli/sql.c \
+	src/cli/stitch.c src/cli/stitch.h \
 	src/cli/table.c src/cli/table.h \
 	src/cli/tools.c

@@ -9,7 +9,14 @@
 
 enum { PURPOSE_COLUMN = 35 };
 
-enum takes { TAKES_OPERAND = 1, TAKES_USER = 2, TAKES_PORT = 4, TAKES_DEMO = 8, TAKES_QUERY = 16 };
+enum takes {
+    TAKES_OPERAND = 1,
+    TAKES_USER = 2,
+    TAKES_PORT = 4,
+    TAKES_DEMO = 8,
+    TAKES_QUERY = 16,
+    TAKES_JOIN_KEY = 32,
+};
 
 static const struct command {
     const char *name;
@@ -25,10 +32,13 @@ static const struct command {
     { "sql", "[--user NAME] [--connection NAME] [--question TEXT] [--json | --csv] SQL",
       "run one query through the gate; - reads it", TAKES_OPERAND | TAKES_USER | TAKES_QUERY,
       command_sql },
+    { "stitch", "add-key SIDE SIDE --cardinality C | remove-key SIDE SIDE | verify",
+      "check and keep join keys; a SIDE is CONN.TABLE.COLUMN", TAKES_OPERAND | TAKES_JOIN_KEY,
+      command_stitch },
     { "keygen", "", "print a new encryption key", 0, command_keygen },
     { "serve", "[--port N] [--user NAME]", "serve the page on this machine, to try it out",
       TAKES_PORT | TAKES_USER, command_serve },
-    { "init", "DIR --demo", "make a demo shop and its configuration", TAKES_OPERAND | TAKES_DEMO,
+    { "init", "DIR --demo [--stitched]", "make a demo shop and its configuration", TAKES_OPERAND | TAKES_DEMO,
       command_init },
 };
 
@@ -95,6 +105,9 @@ static bool read_option(char ***next, unsigned takes, struct invocation *invocat
 {
     return take_option(next, "-c", &invocation->config_path) ||
            ((takes & TAKES_DEMO) != 0 && take_flag(**next, "--demo", &invocation->demo)) ||
+           ((takes & TAKES_DEMO) != 0 && take_flag(**next, "--stitched", &invocation->stitched)) ||
+           ((takes & TAKES_JOIN_KEY) != 0 &&
+            take_option(next, "--cardinality", &invocation->cardinality)) ||
            ((takes & TAKES_QUERY) != 0 && take_query_option(next, invocation)) ||
            ((takes & TAKES_USER) != 0 && take_option(next, "--user", &invocation->user)) ||
            ((takes & TAKES_PORT) != 0 && take_option(next, "--port", &invocation->port)) ||
@@ -125,6 +138,9 @@ static bool read_arguments(char **words, const struct command **command_out,
                 return misuse("unknown command: ", *words);
         } else if ((command->takes & TAKES_OPERAND) != 0 && invocation->operand == NULL) {
             invocation->operand = *words;
+        } else if ((command->takes & TAKES_JOIN_KEY) != 0 &&
+                   invocation->side_count < COUNT_OF(invocation->sides)) {
+            invocation->sides[invocation->side_count++] = *words;
         } else {
             return misuse("too many arguments; quote one that has spaces: ", *words);
         }

@@ -11,11 +11,14 @@ tablechat_SOURCES += \
 nodist_tablechat_SOURCES = src/cli/setup_files.c
 
 setup_files = \
+	$(srcdir)/etc/demo/crm.conf \
+	$(srcdir)/etc/demo/crm.sql \
 	$(srcdir)/etc/demo/demo.conf \
 	$(srcdir)/etc/demo/shop-pictures.sql \
 	$(srcdir)/etc/demo/shop-recipe.sql \
 	$(srcdir)/etc/demo/shop-rows.sql \
 	$(srcdir)/etc/demo/shop-tables.sql \
+	$(srcdir)/etc/demo/stitch.conf \
 	$(srcdir)/etc/serve/serve-lighttpd.conf \
 	$(srcdir)/etc/sql/chat-sqlite.sql \
 	$(srcdir)/etc/sql/trail-sqlite.sql

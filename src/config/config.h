@@ -173,6 +173,7 @@ const struct config *config_load(struct arena *arena, const char *path, struct p
 
 /* As the file spells it, such as "many-to-one". */
 const char *config_cardinality_name(enum cardinality cardinality);
+MUST_CHECK bool config_cardinality_named(const char *name, enum cardinality *cardinality_out);
 
 /* The `user` section of exactly that name, or NULL. */
 const struct config_user *config_find_user(const struct config *config, const char *name);

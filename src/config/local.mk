@@ -2,6 +2,7 @@ libtablechat_a_SOURCES += \
 	src/config/bind.c src/config/bind.h \
 	src/config/config.c src/config/config.h \
 	src/config/keys.h \
+	src/config/keys_file.c src/config/keys_file.h \
 	src/config/loader.c src/config/loader.h \
 	src/config/outline.c src/config/outline.h \
 	src/config/rule.h \

@@ -215,6 +215,14 @@ const char *config_cardinality_name(enum cardinality cardinality)
     return cardinalities[cardinality];
 }
 
+bool config_cardinality_named(const char *name, enum cardinality *cardinality_out)
+{
+    for (*cardinality_out = 0; cardinalities[*cardinality_out] != NULL; ++*cardinality_out)
+        if (text_same_nocase(cardinalities[*cardinality_out], name))
+            return true;
+    return false;
+}
+
 static bool is_file_form(const struct setting *setting, const char *name)
 {
     size_t size = strlen(setting->name);

@@ -24,12 +24,17 @@ static const struct {
 
 static struct json_object *new_schema(struct strings connections)
 {
-    return input_schema_object(js_object(
-        "connection", input_schema_choice("The database; may be left out.", connections), "tables",
+    bool is_lone = connections.count == 1;
+    struct json_object *schema = input_schema_object(js_object(
+        "connection",
+        input_schema_choice(is_lone ? "The database; may be left out." : "The database.",
+                            connections),
+        "tables",
         input_schema_array(input_schema_text("A table to describe.")), "search",
         input_schema_text("A few words to find in names and descriptions. With tables, it picks "
                           "their columns."),
         NULL));
+    return is_lone ? schema : input_schema_requiring(schema, "connection", NULL);
 }
 
 static bool read_words(const struct tablechat_call *call, struct phrase *words_out)
@@ -227,6 +232,40 @@ static void add_part(struct sheet *sheet, struct search *search, struct table_li
     admit(sheet, left_out, parts[part].noun);
 }
 
+static void add_key_column(const struct config *config, const struct stitch_side *side,
+                           size_t index, struct buf *out)
+{
+    buf_printf(out, "%s.%s.%s", config->connections[side->connection].name, side->table->title,
+               side->columns[index]->db->name);
+}
+
+/* The keys of the stitch that lead from these tables to other databases. */
+static void add_join_keys(struct sheet *sheet, const struct config *config,
+                          struct table_list tables)
+{
+    const struct stitch *stitch = data_schema(sheet->atlas->access->data)->stitch;
+    struct json_object *list = json_object_new_array();
+    size_t reserve = sheet->room / 2, left_out = 0;
+    for (size_t i = 0; stitch != NULL && i < stitch->key_count; i++) {
+        const struct stitch_key *key = &stitch->keys[i];
+        bool touches = false;
+        for (size_t j = 0; j < tables.count; j++)
+            touches |= tables.items[j] == key->from.table || tables.items[j] == key->to.table;
+        if (!touches || !view_shows_join_key(sheet->atlas->access, key))
+            continue;
+        for (size_t j = 0; j < key->column_count; j++) {
+            buf_add(&sheet->text, j > 0 ? " AND " : "");
+            add_key_column(config, &key->from, j, &sheet->text);
+            buf_add(&sheet->text, " = ");
+            add_key_column(config, &key->to, j, &sheet->text);
+        }
+        buf_printf(&sheet->text, " (%s)", config_cardinality_name(key->cardinality));
+        left_out += !add_if_room(sheet, &list, take_text(sheet), reserve);
+    }
+    add_list(sheet, "joinKeys", list);
+    admit(sheet, left_out, "join key");
+}
+
 static void name_others(struct sheet *sheet, struct table_list tables, size_t from)
 {
     struct json_object *list = json_object_new_array();
@@ -276,6 +315,7 @@ static bool describe(struct tablechat_call *call, struct search *search, struct 
     struct table_list tables = by_name ? named : search_tables(search, call->arena);
     size_t shown =
         add_tables(&sheet, tables, by_name ? MOST_NAMED : MOST_FOUND, by_name ? search : &anything);
+    add_join_keys(&sheet, call->config, (struct table_list){ tables.items, shown });
     for (enum atlas_part part = 0; part < ATLAS_PART_COUNT; part++)
         add_part(&sheet, search, (struct table_list){ tables.items, shown }, part);
     name_others(&sheet, tables, shown);

@@ -7,6 +7,7 @@
 #include "db/query.h"
 
 #include <errno.h>
+#include <limits.h>
 #include <string.h>
 
 enum { CATALOG_MAX_AGE = 60 };
@@ -22,7 +23,7 @@ struct opening {
     struct arena *arena;
     struct job *job;
     const struct config *config;
-    bool cached;
+    bool cached, bears_outage;
     struct problems *problems;
 };
 
@@ -65,8 +66,33 @@ static const char *cache_path(const struct opening *opening, const struct source
     return arena_printf(opening->arena, "%s/catalog-%.16s", opening->config->state_dir, digest);
 }
 
-static const struct db_catalog *read_catalog(const struct opening *opening,
-                                             const struct source *source)
+static bool is_child(const struct config *config, const char *connection)
+{
+    for (size_t i = 0; i < config->stitch.child_count; i++)
+        if (text_same_nocase(config->stitch.children[i].name, connection))
+            return true;
+    return false;
+}
+
+/* The last catalog of a child that is down, so that the others can still be asked; or NULL. */
+static const struct db_catalog *recall_catalog(const struct opening *opening, struct source *source,
+                                               const char *path, const struct error *err)
+{
+    if (!opening->bears_outage || err->code != ERROR_UNAVAILABLE ||
+        !is_child(opening->config, source->options.name))
+        return NULL;
+    const struct db_catalog *catalog =
+        db_catalog_load(opening->arena, path, opening->config->digest, INT_MAX);
+    source->was_down = catalog != NULL;
+    if (source->was_down)
+        problems_warn(opening->problems,
+                      "connection \"%s\": its cached catalog serves, and questions that need it "
+                      "will fail until it answers: %s (%s)",
+                      source->options.name, err->message, err->detail);
+    return catalog;
+}
+
+static const struct db_catalog *read_catalog(const struct opening *opening, struct source *source)
 {
     const char *path = cache_path(opening, source);
     const char *stamp = opening->config->digest;
@@ -80,13 +106,16 @@ static const struct db_catalog *read_catalog(const struct opening *opening,
         return catalog;
 
     struct error err;
-    if (!db_read_catalog(source->pool, opening->job, opening->arena, &catalog, &err)) {
+    if (!db_read_catalog(source->pool, opening->job, opening->arena, &catalog, &err))
+        catalog = recall_catalog(opening, source, path, &err);
+    if (catalog == NULL) {
         problems_add(opening->problems, "connection \"%s\": odbc: %s (%s)", source->options.name,
                      err.message, err.detail);
         opening->problems->outages += err.code == ERROR_UNAVAILABLE;
         return NULL;
     }
-    /* A missing state folder is a problem of its own, and is reported as one. */
+    /* A recalled one is saved too, so that plain CGI waits for a silent host only once a minute.
+     * A missing state folder is a problem of its own, and is reported as one. */
     if (!db_catalog_save(catalog, path, stamp) && errno != ENOENT)
         problems_warn(opening->problems, "state-dir: could not save %s: %s", path, strerror(errno));
     return catalog;
@@ -118,14 +147,20 @@ static void check_fences(const struct opening *opening, const struct data *data)
 {
     const struct semantics *semantics = data->schema->semantics;
     for (size_t i = 0; !opening->cached && semantics != NULL && i < data->source_count; i++)
-        if (semantics[i].table_count > 0 && data->sources[i].dialect != NULL)
+        if (semantics[i].table_count > 0 && data->sources[i].dialect != NULL &&
+            !data->sources[i].was_down)
             check_fence(opening, &data->sources[i]);
 }
 
 const struct data *data_open(struct arena *arena, struct job *job, const struct config *config,
-                             bool cached, struct problems *problems)
+                             unsigned cache_uses, struct problems *problems)
 {
-    const struct opening opening = { arena, job, config, cached, problems };
+    const struct opening opening = { .arena = arena,
+                                     .job = job,
+                                     .config = config,
+                                     .cached = (cache_uses & CACHE_IF_RECENT) != 0,
+                                     .bears_outage = (cache_uses & CACHE_IF_CHILD_DOWN) != 0,
+                                     .problems = problems };
     size_t count = config->connection_count;
     struct data *data = arena_alloc(arena, sizeof *data);
     struct source *sources = arena_array(arena, count, sizeof *sources);

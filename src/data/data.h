@@ -22,11 +22,17 @@ struct data_access {
     enum data_purpose purpose;
 };
 
-/* Reads each catalog and builds the schema. With `cached`, a catalog that state-dir has held for
- * under a minute will do. The arena owns the result and its connections. Adds every problem that
- * it finds, and returns NULL if there is no schema. Call it before starting threads. */
+/* When a catalog that state-dir holds will do. */
+enum data_cache_use {
+    CACHE_IF_RECENT = 1,     /* it is under a minute old */
+    CACHE_IF_CHILD_DOWN = 2, /* at any age, for a child of the stitch that does not answer */
+};
+
+/* Reads each catalog and builds the schema. The arena owns the result and its connections. Adds
+ * every problem that it finds, and returns NULL if there is no schema. Call it before starting
+ * threads. */
 const struct data *data_open(struct arena *arena, struct job *job, const struct config *config,
-                             bool cached, struct problems *problems);
+                             unsigned cache_uses, struct problems *problems);
 
 const struct schema *data_schema(const struct data *data);
 

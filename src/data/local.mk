@@ -5,6 +5,7 @@ libtablechat_a_SOURCES += \
 	src/data/cipher.c src/data/cipher.h \
 	src/data/csv.c src/data/csv.h \
 	src/data/data.c src/data/data.h \
+	src/data/key_probe.c src/data/key_probe.h \
 	src/data/lexicon.c src/data/lexicon.h \
 	src/data/preview.c \
 	src/data/query.c src/data/query.h \

@@ -10,6 +10,7 @@ struct source {
     struct db_pool *pool;
     const struct db_dialect *dialect;
     const char *default_schema;
+    bool was_down; /* at load, so its catalog is the cached one */
 };
 
 const struct config *data_config(const struct data *data);

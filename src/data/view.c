@@ -77,6 +77,14 @@ bool view_previews(const struct data_access *access, const struct table *table,
            (view_allows(table, ACTION_READ) || view_is_key(table, column));
 }
 
+bool view_shows_join_key(const struct data_access *access, const struct stitch_key *key)
+{
+    for (size_t i = 0; i < key->column_count; i++)
+        if (!view_shows(access, key->from.columns[i]) || !view_shows(access, key->to.columns[i]))
+            return false;
+    return view_shows_table(access, key->from.table) && view_shows_table(access, key->to.table);
+}
+
 bool view_is_key(const struct table *table, const struct column *column)
 {
     const struct db_key *key = &table->db->primary_key;

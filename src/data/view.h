@@ -34,6 +34,9 @@ bool view_insert_needs(const struct table *table, const struct column *column);
 bool view_previews(const struct data_access *access, const struct table *table,
                    const struct column *column);
 
+/* Whether both tables of a stitch's join key, and all of its columns, are shown. */
+bool view_shows_join_key(const struct data_access *access, const struct stitch_key *key);
+
 bool view_is_key(const struct table *table, const struct column *column);
 
 /* The shown column with that tool name. A hidden one reads exactly as an absent one:

@@ -24,6 +24,7 @@ libtablechat_a_SOURCES += \
 	src/db/fence_postgresql.c \
 	src/db/fence_sqlite.c \
 	src/db/generic_catalog.c src/db/generic_catalog.h \
+	src/db/identity.c src/db/identity.h \
 	src/db/lease.h \
 	src/db/letter_case.c src/db/letter_case.h \
 	src/db/lone_select.c \

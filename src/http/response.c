@@ -49,6 +49,7 @@ static int status_of(enum error_code code)
         return 413;
     case ERROR_TOO_MANY_STREAMS:
     case ERROR_UNAVAILABLE:
+    case ERROR_STITCH_INCOMPLETE:
         return 503;
     default:
         return 500;

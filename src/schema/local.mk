@@ -24,6 +24,7 @@ libtablechat_a_SOURCES += \
 	src/schema/scope.c \
 	src/schema/steps.h \
 	src/schema/stitch.c src/schema/stitch.h \
+	src/schema/stitch_key.c src/schema/stitch_key.h \
 	src/schema/tool_names.c \
 	src/schema/trail_keys.c \
 	src/schema/validation.c src/schema/validation.h \

@@ -1,8 +1,9 @@
-/* The stitch section: which connections are its children, and what it has yet to say of them. */
+/* The stitch section: its children, what it has yet to say of them, and its saved keys. */
 #include "schema/stitch.h"
 
 #include "schema/names.h"
 #include "schema/steps.h"
+#include "schema/stitch_key.h"
 
 enum { FEWEST_CHILDREN = 2, MOST_CHILDREN = 5 };
 
@@ -12,6 +13,17 @@ const struct stitch_child *stitch_child_of(const struct stitch *stitch, size_t c
         if (stitch->children[i].connection == connection)
             return &stitch->children[i];
     return NULL;
+}
+
+bool stitch_check_complete(const struct stitch *stitch, struct error *err)
+{
+    if (stitch == NULL || stitch->missing.count == 0)
+        return true;
+    error_set(err, ERROR_STITCH_INCOMPLETE,
+              "The set-up of these databases is not finished. `tablechat check` says what is "
+              "missing.");
+    error_detail(err, "%s", stitch->missing.items[0]);
+    return false;
 }
 
 static bool find_connection(struct build *build, const char *name, size_t *index_out)
@@ -94,6 +106,48 @@ static void list_missing(struct build *build, struct stitch *stitch)
     stitch->missing = (struct strings){ missing, count };
 }
 
+static const char *explain_refusal(struct build *build, const struct claim *claim,
+                                   const struct error *err)
+{
+    const char *from = claim_spell_side(build->arena, &claim->from);
+    const char *to = claim_spell_side(build->arena, &claim->to);
+    if (from == NULL || to == NULL) {
+        build->out_of_memory = true;
+        return "";
+    }
+    return build_text(build,
+                      "stitch: keys-file: key %s %s is refused: %s (Check it again with `tablechat "
+                      "stitch add-key %s %s --cardinality %s`, or drop it with remove-key.)",
+                      from, to, err->message, from, to,
+                      claim->cardinality != NULL ? claim->cardinality : "many-to-one");
+}
+
+/* A bad key is listed rather than reported, since the command that mends it needs the schema. */
+static void read_keys(struct build *build, struct stitch *stitch)
+{
+    const struct schema partial = { .semantics = build->semantics, .stitch = stitch };
+    const struct stitch_context context = { build->arena, build->config, &partial };
+    struct claims claims;
+    struct error err;
+    if (!keys_file_read(build->arena, build->config->stitch.keys_file, &claims, &err)) {
+        problems_add(build->problems, "stitch: keys-file: %s", err.message);
+        return;
+    }
+    /* After another fault, a sound key could seem to name what is not there. */
+    if (build->problems->errors > 0)
+        return;
+    struct stitch_key *keys = build_array(build, claims.count, sizeof *keys);
+    const char **refused = build_array(build, claims.count, sizeof *refused);
+    stitch->keys = keys;
+    stitch->refused.items = refused;
+    for (size_t i = 0; keys != NULL && refused != NULL && i < claims.count; i++) {
+        if (stitch_key_from_claim(&context, &claims.items[i], &keys[stitch->key_count], &err))
+            stitch->key_count++;
+        else
+            refused[stitch->refused.count++] = explain_refusal(build, &claims.items[i], &err);
+    }
+}
+
 void stitch_read(struct build *build)
 {
     if (!build->config->stitch.is_present || build->semantics == NULL)
@@ -106,5 +160,6 @@ void stitch_read(struct build *build)
     read_children(build, stitch);
     check_members(build, stitch);
     list_missing(build, stitch);
+    read_keys(build, stitch);
     build->stitch = stitch;
 }

@@ -3,6 +3,7 @@
 #ifndef SCHEMA_STITCH_H
 #define SCHEMA_STITCH_H
 
+#include "base/error.h"
 #include "config/config.h"
 
 struct stitch_child {
@@ -34,9 +35,13 @@ struct stitch {
     const struct stitch_key *keys;
     size_t key_count;
     struct strings missing; /* what a skeleton lacks, each in words for the admin */
+    struct strings refused; /* likewise, why each saved key that is not among `keys` is not */
 };
 
 /* The child for that index into the config's connections, or NULL. Accepts a NULL stitch. */
 const struct stitch_child *stitch_child_of(const struct stitch *stitch, size_t connection);
+
+/* ERROR_STITCH_INCOMPLETE for a skeleton, which no model may be set to work on. Accepts NULL. */
+MUST_CHECK bool stitch_check_complete(const struct stitch *stitch, struct error *err);
 
 #endif

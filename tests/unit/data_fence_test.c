@@ -41,7 +41,7 @@ static void load_with(const char *connector)
              "table lines { chat-messages = enabled  chat-role = role  chat-content = content\n"
              "chat-conversation-fk = chat  chat-created-at = at } }\n",
         connector));
-    assert_non_null(data_open(fixture.arena, NULL, config, false, &fixture.problems));
+    assert_non_null(data_open(fixture.arena, NULL, config, 0, &fixture.problems));
 }
 
 static void refuses_query_tables(void **state)
