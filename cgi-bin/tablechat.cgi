@@ -25,6 +25,9 @@ for root in "${DOCUMENT_ROOT-}" "${CONTEXT_DOCUMENT_ROOT-}"; do
     fi
 done
 
+# Whatever a driver or a crash writes to the current folder must not be published.
+cd "$site" || exit
+
 # No arguments are passed on, because Apache fills them from the query string.
 TABLECHAT_CONFIG=$site/tablechat.conf
 export TABLECHAT_CONFIG

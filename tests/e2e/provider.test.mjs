@@ -1,14 +1,13 @@
 // The Anthropic provider, seen from both sides: by a client of the responder, and by the stand-in.
 import assert from 'node:assert/strict';
-import { readFileSync } from 'node:fs';
-import { join } from 'node:path';
 import { test } from 'node:test';
 
 import { event } from '../standin/anthropic-events.mjs';
 import { hasRecordings, startModel } from '../standin/anthropic.mjs';
+import { makeCertificate } from '../support/certificates.mjs';
 import { createDatabase } from '../support/databases.mjs';
 import { gate, startSite, waitFor, within } from '../support/responder.mjs';
-import { freePort, output, temporaryFolder } from '../support/system.mjs';
+import { freePort } from '../support/system.mjs';
 
 const LOOK = { tool: 'explore_clubs', input: { limit: 1 } };
 const AT_ONCE = { 'retry-after-ms': '0' };
@@ -360,15 +359,6 @@ test('HTTP_PROXY, which a CGI client can set, is ignored', async (t) => {
   await answer('Direct.');
   assert.deepEqual(proxy.requests, []);
 });
-
-async function makeCertificate(name) {
-  const cwd = temporaryFolder('tls');
-  const args = `req -x509 -newkey ec -pkeyopt ec_paramgen_curve:prime256v1 -nodes -days 2
-    -subj /CN=stand-in -addext subjectAltName=${name} -keyout key.pem -out cert.pem`;
-  await output('openssl', args.split(/\s+/), { cwd });
-  const [key, path] = [join(cwd, 'key.pem'), join(cwd, 'cert.pem')];
-  return { path, tls: { key: readFileSync(key), cert: readFileSync(path) } };
-}
 
 test('a certificate must be trusted, and made for the host', async (t) => {
   const right = await makeCertificate('IP:127.0.0.1');
