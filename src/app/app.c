@@ -83,9 +83,8 @@ static void check_prompt_size(const struct config *config, const struct prompt *
 
 static void check_stitch(const struct stitch *stitch, unsigned flags, struct problems *problems)
 {
-    bool mends = (flags & APP_MENDS_KEYS) != 0;
-    for (size_t i = 0; i < stitch->refused.count; i++)
-        (mends ? problems_warn : problems_add)(problems, "%s", stitch->refused.items[i]);
+    for (size_t i = 0; (flags & APP_MENDS_KEYS) == 0 && i < stitch->refused.count; i++)
+        problems_add(problems, "%s", stitch->refused.items[i]);
     for (size_t i = 0; i < stitch->missing.count; i++)
         ((flags & APP_CHECKS) != 0 ? problems_add : problems_warn)(
             problems, "%s (Chat is blocked until then.)", stitch->missing.items[i]);

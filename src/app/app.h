@@ -9,8 +9,8 @@ enum app_flag {
     APP_CACHED_CATALOG = 2, /* a catalog saved within the last minute will do */
     APP_USES_LOG = 4,       /* send the log where the configuration says */
     APP_IGNORES_MODEL = 8,  /* a missing API key is not worth a warning */
-    APP_CHECKS = 16,       /* every child must answer, and a skeleton of a stitch is an error */
-    APP_MENDS_KEYS = 32,   /* every child must answer, and a refused join key is a warning */
+    APP_CHECKS = 16,        /* every child must answer, and a skeleton of a stitch is an error */
+    APP_MENDS_KEYS = 32,    /* every child must answer, and a refused join key is no problem */
 };
 
 struct app {

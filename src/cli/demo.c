@@ -115,10 +115,9 @@ bool demo_write_crm_config(const char *path, struct error *err)
 bool demo_write_stitched_config(const char *path, struct error *err)
 {
     struct arena *arena = arena_new(MIB);
-    const char *text =
-        arena != NULL
-            ? arena_printf(arena, "%s%s", setup_text("demo.conf"), setup_text("stitch.conf"))
-            : NULL;
+    const char *text = arena != NULL ? arena_printf(arena, "%s%s", setup_text("demo.conf"),
+                                                    setup_text("stitch.conf"))
+                                     : NULL;
     bool ok = text != NULL ? write_text(path, text, err) : fail_memory(err);
     arena_free(arena);
     return ok;

@@ -38,8 +38,8 @@ static const struct command {
     { "keygen", "", "print a new encryption key", 0, command_keygen },
     { "serve", "[--port N] [--user NAME]", "serve the page on this machine, to try it out",
       TAKES_PORT | TAKES_USER, command_serve },
-    { "init", "DIR --demo [--stitched]", "make a demo shop and its configuration", TAKES_OPERAND | TAKES_DEMO,
-      command_init },
+    { "init", "DIR --demo [--stitched]", "make a demo shop and its configuration",
+      TAKES_OPERAND | TAKES_DEMO, command_init },
 };
 
 static void print_usage(FILE *file)

@@ -99,8 +99,8 @@ static bool check_key(const struct invocation *invocation, const struct app *app
     };
     if (title == NULL || sides[0].path == NULL || sides[1].path == NULL)
         return fail_memory(err);
-    bool ok = key_probe(app->chat.data, invocation->job, key, &sides[0].figures, &sides[1].figures,
-                        err);
+    bool ok =
+        key_probe(app->chat.data, invocation->job, key, &sides[0].figures, &sides[1].figures, err);
     if (ok) {
         command_print(stdout, title);
         printf(" (%s)\n", claim_out->cardinality);
@@ -160,7 +160,12 @@ bool stitch_add_key(const struct invocation *invocation, const struct app *app, 
 
 const struct app *stitch_load(const struct invocation *invocation)
 {
-    const struct app *app = command_load(invocation, APP_IGNORES_MODEL | APP_MENDS_KEYS);
+    struct problems problems = { .arena = invocation->arena };
+    const struct app *app = app_load(invocation->arena, invocation->job, invocation->config_path,
+                                     APP_IGNORES_MODEL | APP_MENDS_KEYS, &problems);
+    /* Warnings are left to `check`, or cron would mail them after every run. */
+    if (app == NULL)
+        command_print_problems(&problems);
     if (app == NULL || app->config->stitch.is_present)
         return app;
     command_refuse("%s has no stitch section; stitching.md shows one", app->config->path);
@@ -210,6 +215,11 @@ static enum exit_status verify(const struct invocation *invocation)
         return EXIT_REFUSED;
     const struct stitch *stitch = data_schema(app->chat.data)->stitch;
     size_t failures = stitch->refused.count;
+    for (size_t i = 0; i < stitch->refused.count; i++) {
+        fputs("tablechat: ", stderr);
+        command_print(stderr, stitch->refused.items[i]);
+        fputc('\n', stderr);
+    }
     for (size_t i = 0; i < stitch->key_count; i++) {
         struct claim claim;
         struct error err;

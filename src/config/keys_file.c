@@ -209,7 +209,7 @@ static bool apply(struct arena *arena, const char *path, const struct edit *edit
     if (displaced > 0)
         return write_claims(arena, path, list, err);
     json_object_put(list);
-    return fail(err, ERROR_NOT_FOUND, "%s has no such key; tablechat stitch verify lists them",
+    return fail(err, ERROR_NOT_FOUND, "%s has no such key; name it as tablechat stitch verify does",
                 path);
 }
 

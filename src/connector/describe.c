@@ -29,8 +29,7 @@ static struct json_object *new_schema(struct strings connections)
         "connection",
         input_schema_choice(is_lone ? "The database; may be left out." : "The database.",
                             connections),
-        "tables",
-        input_schema_array(input_schema_text("A table to describe.")), "search",
+        "tables", input_schema_array(input_schema_text("A table to describe.")), "search",
         input_schema_text("A few words to find in names and descriptions. With tables, it picks "
                           "their columns."),
         NULL));

@@ -311,9 +311,10 @@ static bool look_up(const struct probe *probe, struct tuples sought, size_t *fou
         size_t count = sought.count - done < batch ? sought.count - done : batch, found = 0;
         bool too_many = false;
         struct arena *scratch = arena_new(PROBE_MEMORY_LIMIT);
-        bool ok = scratch != NULL ? count_batch(probe, (struct tuples){ sought.items + done, count },
-                                                scratch, &found, &too_many)
-                                  : fail_memory(probe->err);
+        bool ok = scratch != NULL
+                      ? count_batch(probe, (struct tuples){ sought.items + done, count }, scratch,
+                                    &found, &too_many)
+                      : fail_memory(probe->err);
         arena_free(scratch);
         if (!ok)
             return false;

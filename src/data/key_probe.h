@@ -1,5 +1,5 @@
-/* Measures a join key on the live databases. It reads every tenant's rows, so only the admin command
- * may call it, and nothing but counts comes out. Any thread. */
+/* Measures a join key on the live databases. It reads every tenant's rows, so only the admin
+ * command may call it, and nothing but counts comes out. Any thread. */
 #ifndef DATA_KEY_PROBE_H
 #define DATA_KEY_PROBE_H
 

@@ -1,4 +1,5 @@
-/* Which database a connection string leads to. Connects to nothing; call it before starting threads.
+/* Which database a connection string leads to. Connects to nothing; call it before starting
+ * threads.
  */
 #ifndef DB_IDENTITY_H
 #define DB_IDENTITY_H

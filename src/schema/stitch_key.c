@@ -226,7 +226,8 @@ static bool parse_side(const struct stitch_context *context, const char *text,
     /* Later columns may repeat the connection and the table. */
     size_t prefix = (size_t)(rest - first);
     for (size_t i = 0; i < pieces.count; i++)
-        names[i] = pieces.items[i] + (strncasecmp(pieces.items[i], first, prefix) == 0 ? prefix : 0);
+        names[i] =
+            pieces.items[i] + (strncasecmp(pieces.items[i], first, prefix) == 0 ? prefix : 0);
     *names_out = (struct strings){ names, pieces.count };
     return true;
 }
