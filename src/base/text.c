@@ -163,6 +163,26 @@ bool text_same_nocase(const char *a, const char *b)
     return false;
 }
 
+bool text_matches(const char *pattern, const char *text)
+{
+    const char *after_star = NULL, *retry = NULL;
+    while (*text != '\0') {
+        if (*pattern == '*') {
+            after_star = ++pattern;
+            retry = text;
+        } else if (ascii_lower(*pattern) == ascii_lower(*text)) {
+            pattern++;
+            text++;
+        } else if (after_star != NULL) {
+            pattern = after_star;
+            text = ++retry;
+        } else {
+            return false;
+        }
+    }
+    return pattern[strspn(pattern, "*")] == '\0';
+}
+
 bool text_starts_with(const char *text, const char *prefix)
 {
     return strncmp(text, prefix, strlen(prefix)) == 0;

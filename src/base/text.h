@@ -39,6 +39,9 @@ bool text_is_blank(const char *text);
 /* Equality that ignores the case of ASCII letters. */
 bool text_same_nocase(const char *a, const char *b);
 
+/* The same, with `*` in the pattern for any run of characters. */
+bool text_matches(const char *pattern, const char *text);
+
 bool text_starts_with(const char *text, const char *prefix);
 
 /* The ending of a regular noun after `count`. */

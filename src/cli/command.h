@@ -21,6 +21,8 @@ struct invocation {
     const char *question;    /* --question, or NULL */
     bool demo, json, csv;    /* --demo, --json and --csv */
     bool stitched;           /* --stitched */
+    const char *odbc;        /* --odbc, or NULL */
+    const char *tables;      /* --tables, or NULL */
     const char *cardinality; /* --cardinality, or NULL */
     const char *sides[2];    /* the arguments after the operand of `stitch` */
     size_t side_count;
@@ -29,6 +31,7 @@ struct invocation {
 enum exit_status command_ask(const struct invocation *invocation);
 enum exit_status command_check(const struct invocation *invocation);
 enum exit_status command_init(const struct invocation *invocation);
+enum exit_status command_init_odbc(const struct invocation *invocation);
 enum exit_status command_keygen(const struct invocation *invocation);
 enum exit_status command_serve(const struct invocation *invocation);
 enum exit_status command_sql(const struct invocation *invocation);
@@ -46,6 +49,11 @@ enum exit_status command_report(const struct error *err);
 
 /* Prints each on standard error. */
 void command_print_problems(const struct problems *problems);
+
+/* Reads the one line on standard input; a terminal is asked for `what`, and does not show it.
+ * The invocation's arena owns the text. */
+MUST_CHECK bool command_read_secret(const struct invocation *invocation, const char *what,
+                                    const char **text_out, struct error *err);
 
 /* Loads the app, and prints each problem on standard error. The invocation's arena owns it.
  * NULL if it did not load. */

@@ -16,6 +16,7 @@ enum takes {
     TAKES_DEMO = 8,
     TAKES_QUERY = 16,
     TAKES_JOIN_KEY = 32,
+    TAKES_ODBC = 64,
 };
 
 static const struct command {
@@ -38,8 +39,8 @@ static const struct command {
     { "keygen", "", "print a new encryption key", 0, command_keygen },
     { "serve", "[--port N] [--user NAME]", "serve the page on this machine, to try it out",
       TAKES_PORT | TAKES_USER, command_serve },
-    { "init", "DIR --demo [--stitched]", "make a demo shop and its configuration",
-      TAKES_OPERAND | TAKES_DEMO, command_init },
+    { "init", "DIR --odbc STRING [--tables A,B] | DIR --demo [--stitched]",
+      "configure your database, or a demo shop", TAKES_OPERAND | TAKES_DEMO | TAKES_ODBC, command_init },
 };
 
 static void print_usage(FILE *file)
@@ -106,6 +107,8 @@ static bool read_option(char ***next, unsigned takes, struct invocation *invocat
     return take_option(next, "-c", &invocation->config_path) ||
            ((takes & TAKES_DEMO) != 0 && take_flag(**next, "--demo", &invocation->demo)) ||
            ((takes & TAKES_DEMO) != 0 && take_flag(**next, "--stitched", &invocation->stitched)) ||
+           ((takes & TAKES_ODBC) != 0 && take_option(next, "--odbc", &invocation->odbc)) ||
+           ((takes & TAKES_ODBC) != 0 && take_option(next, "--tables", &invocation->tables)) ||
            ((takes & TAKES_JOIN_KEY) != 0 &&
             take_option(next, "--cardinality", &invocation->cardinality)) ||
            ((takes & TAKES_QUERY) != 0 && take_query_option(next, invocation)) ||

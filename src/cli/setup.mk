@@ -3,11 +3,20 @@ tablechat_SOURCES += \
 	src/cli/children.c src/cli/children.h \
 	src/cli/demo.c src/cli/demo.h \
 	src/cli/init.c \
+	src/cli/init_odbc.c \
 	src/cli/listener.c src/cli/listener.h \
+	src/cli/new_files.c src/cli/new_files.h \
 	src/cli/picture.c src/cli/picture.h \
 	src/cli/png.c src/cli/png.h \
 	src/cli/serve.c \
-	src/cli/setup.h
+	src/cli/setup.h \
+	src/cli/starter.h \
+	src/cli/starter_links.c \
+	src/cli/starter_names.c \
+	src/cli/starter_print.c \
+	src/cli/starter_secrets.c \
+	src/cli/starter_tables.c \
+	src/cli/starter_tenants.c
 nodist_tablechat_SOURCES = src/cli/setup_files.c
 
 setup_files = \

@@ -17,6 +17,7 @@ libtablechat_a_SOURCES += \
 	src/data/scope.c src/data/scope.h \
 	src/data/select.c src/data/select.h \
 	src/data/source.h \
+	src/data/survey.c src/data/survey.h \
 	src/data/trail.c src/data/trail.h \
 	src/data/value.c src/data/value.h \
 	src/data/value_json.c src/data/value_json.h \

@@ -228,6 +228,11 @@ const struct db_dialect db_postgresql = {
     .no_values = " DEFAULT VALUES",
     .insert_returning = db_sql_insert_returning,
     .read_catalog = read_catalog,
+    .comments = "SELECT t.nspname, t.relname, a.attname, d.description FROM " TABLES
+                " JOIN pg_catalog.pg_description d ON d.objoid = t.oid"
+                " AND d.classoid = CAST('pg_catalog.pg_class' AS regclass)"
+                " LEFT JOIN pg_catalog.pg_attribute a"
+                " ON a.attrelid = t.oid AND a.attnum = d.objsubid",
     .set_up = set_up,
     .set_zone = set_zone,
     .binds_offsets = true,

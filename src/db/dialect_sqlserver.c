@@ -237,6 +237,10 @@ const struct db_dialect db_sqlserver = {
     .no_values = " DEFAULT VALUES",
     .insert_returning = insert_returning,
     .read_catalog = read_catalog,
+    .comments = "SELECT SCHEMA_NAME(t.schema_id), t.name, COL_NAME(t.object_id, p.minor_id),"
+                " CAST(p.value AS nvarchar(4000)) FROM sys.objects t"
+                " JOIN sys.extended_properties p ON p.major_id = t.object_id AND p.class = 1"
+                " AND p.name = 'MS_Description'" USER_TABLES,
     .set_up = set_up,
     .fence = &db_sqlserver_fence,
     .faults = faults,

@@ -67,6 +67,8 @@ struct db_dialect {
 
     bool (*read_catalog)(struct db_connection *connection, struct job *job, struct db_draft *draft,
                          struct error *err);
+    /* Selects the schema, table, column and text of each comment; no column for a table's own. */
+    const char *comments;
 
     /* Sessions. These follow the engine that answers, whichever dialect prints the statements. */
     bool (*set_up)(struct db_connection *connection, struct error *err);

@@ -42,5 +42,6 @@ libtablechat_a_SOURCES += \
 	src/db/spelling.c src/db/spelling.h \
 	src/db/sqlite_hook.c src/db/sqlite_hook.h \
 	src/db/statement.c src/db/statement.h \
+	src/db/survey.c src/db/survey.h \
 	src/db/transaction.c \
 	src/db/value.c src/db/value.h

@@ -200,6 +200,13 @@ static void describe(struct db_column *column, const struct db_type_facts *facts
         column->collation = collation;
 }
 
+/* A view's comment is always the word VIEW. */
+const char db_mysql_comments[] =
+    "SELECT TABLE_SCHEMA, TABLE_NAME, '', TABLE_COMMENT FROM information_schema.TABLES"
+    " WHERE TABLE_SCHEMA = DATABASE() AND TABLE_TYPE <> 'VIEW' AND TABLE_COMMENT <> ''"
+    " UNION ALL SELECT TABLE_SCHEMA, TABLE_NAME, COLUMN_NAME, COLUMN_COMMENT"
+    " FROM information_schema.COLUMNS WHERE TABLE_SCHEMA = DATABASE() AND COLUMN_COMMENT <> ''";
+
 bool db_mysql_read_catalog(struct db_connection *connection, struct job *job,
                            const char *has_default, struct db_draft *draft, struct error *err)
 {

@@ -21,6 +21,8 @@ MUST_CHECK bool db_mysql_set_zone(struct db_connection *connection, const char *
                                   struct error *err);
 void db_mysql_interrupt(struct db_connection *connection);
 
+extern const char db_mysql_comments[];
+
 /* `has_default` is a condition on a row of information_schema.COLUMNS. */
 MUST_CHECK bool db_mysql_read_catalog(struct db_connection *connection, struct job *job,
                                       const char *has_default, struct db_draft *draft,
@@ -42,6 +44,6 @@ extern const struct db_fault_rule db_mysql_faults[];
     .page = db_sql_limit_offset, .lock = db_mysql_lock, .begin = "START TRANSACTION",              \
     .no_values = " () VALUES ()", .last_id = "SELECT LAST_INSERT_ID()",                            \
     .set_zone = db_mysql_set_zone, .fence = &db_mysql_fence, .interrupt = db_mysql_interrupt,      \
-    .faults = db_mysql_faults
+    .faults = db_mysql_faults, .comments = db_mysql_comments
 
 #endif

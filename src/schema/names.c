@@ -15,26 +15,6 @@ int name_compare(const char *a, const char *b)
     return fold(*a) - fold(*b);
 }
 
-bool name_matches(const char *pattern, const char *name)
-{
-    const char *after_star = NULL, *retry = NULL;
-    while (*name != '\0') {
-        if (*pattern == '*') {
-            after_star = ++pattern;
-            retry = name;
-        } else if (fold(*pattern) == fold(*name)) {
-            pattern++;
-            name++;
-        } else if (after_star != NULL) {
-            pattern = after_star;
-            name = ++retry;
-        } else {
-            return false;
-        }
-    }
-    return pattern[strspn(pattern, "*")] == '\0';
-}
-
 const char *name_suggest(struct build *build, const struct text_nearest *nearest,
                          const char *otherwise)
 {

@@ -9,9 +9,6 @@
 /* Orders names without regard to case. */
 int name_compare(const char *a, const char *b);
 
-/* Without regard to case, and with `*` for any run of characters. */
-bool name_matches(const char *pattern, const char *name);
-
 /* The words that offer `nearest->best`, or else `otherwise`. */
 const char *name_suggest(struct build *build, const struct text_nearest *nearest,
                          const char *otherwise);

@@ -124,7 +124,7 @@ static void visit_group(struct selection *selection, const struct table_group *g
     selection->groups++;
     if (has_wildcard(pattern)) {
         for (size_t i = 0; i < group->count; i++)
-            if (name_matches(pattern, group->drafts[i]->table.db->name))
+            if (text_matches(pattern, group->drafts[i]->table.db->name))
                 selection->visit(selection, group->drafts[i]);
         return;
     }
@@ -146,14 +146,14 @@ static void visit_tables(struct selection *selection)
         return;
     }
     for (size_t i = 0; i < source->group_count; i++)
-        if (name_matches(pattern, source->groups[i].schema))
+        if (text_matches(pattern, source->groups[i].schema))
             visit_group(selection, &source->groups[i]);
 }
 
 static bool has_column(const struct draft *draft, const char *pattern)
 {
     for (size_t i = 0; i < draft->table.db->column_count; i++)
-        if (name_matches(pattern, draft->table.db->columns[i].name))
+        if (text_matches(pattern, draft->table.db->columns[i].name))
             return true;
     return false;
 }
@@ -167,7 +167,7 @@ static void apply_to_columns(struct selection *selection, struct draft *draft)
     size_t index;
     if (has_wildcard(rule->column)) {
         for (index = 0; index < draft->table.db->column_count; index++)
-            if (name_matches(rule->column, draft->table.db->columns[index].name))
+            if (text_matches(rule->column, draft->table.db->columns[index].name))
                 apply_to_column(draft, index, rule);
     } else if (column_find(draft, rule->column, &index)) {
         apply_to_column(draft, index, rule);
