@@ -43,8 +43,7 @@ static struct json_object *with_query(struct json_object *data, const struct tab
         arena_printf(call->arena, "Run a read-only query on %s", query->connection);
     data = js_with(data, "rows", json_object_new_array());
     data = js_with(data, "summary", summary != NULL ? js_string(summary) : NULL);
-    data = js_with(data, "connection", js_string(query->connection));
-    return js_with(data, "sql", js_string(query->sql));
+    return pending_query_show(query, data);
 }
 
 static struct json_object *confirmation_to_json(const struct approval *approval, int timeout)

@@ -105,9 +105,7 @@ static bool run_query(struct turn *turn, struct tablechat_call *call)
     const char *id = artifacts_result_id(call->arena, turn->question_id.data, ++turn->query_count);
     if (id == NULL)
         return fail_memory(call->err);
-    turn_emit(turn, "sql",
-              js_object("resultId", js_string(id), "connection", js_string(pending->connection),
-                        "sql", js_string(pending->sql), NULL));
+    turn_emit(turn, "sql", pending_query_show(pending, js_object("resultId", js_string(id), NULL)));
     return pending->run(call, id);
 }
 

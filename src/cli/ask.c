@@ -47,13 +47,24 @@ static void print_ending(struct json_object *done)
         print_aside("warning", js_member_text(json_object_array_get_idx(warnings, i), "message"));
 }
 
+static void print_query(const char *label, struct json_object *statement)
+{
+    struct json_object *parts = js_member(statement, "parts", json_type_array);
+    for (size_t i = 0; i < js_count(parts); i++) {
+        struct json_object *part = js_item(parts, i);
+        print_aside("part", js_member_text(part, "name"));
+        print_aside(js_member_text(part, "connection"), js_member_text(part, "sql"));
+    }
+    print_aside(label, js_member_text(statement, "sql"));
+}
+
 static void print_proposal(struct json_object *confirmation)
 {
     struct json_object *rows = js_member(confirmation, "rows", json_type_array);
     struct json_object *before = js_member(confirmation, "before", json_type_array);
     print_aside("proposal", js_member_text(confirmation, "summary"));
     if (js_member_text(confirmation, "sql") != NULL)
-        print_aside("query", js_member_text(confirmation, "sql"));
+        print_query("query", confirmation);
     for (size_t i = 0; i < json_object_array_length(rows); i++) {
         if (before != NULL)
             print_aside("now", js_text(json_object_array_get_idx(before, i)));
@@ -140,7 +151,7 @@ static void show_event(void *context, const char *event, struct json_object *dat
     else if (strcmp(event, "media") == 0)
         print_media(data);
     else if (strcmp(event, "sql") == 0)
-        print_aside("sql", js_member_text(data, "sql"));
+        print_query("sql", data);
     else if (strcmp(event, "result") == 0 && !table_print(stderr, data, SHOWN_ROWS))
         print_aside("result", NULL);
     else if (strcmp(event, "chart") == 0)

@@ -41,8 +41,12 @@ struct tablechat_offer {
 struct pending_query {
     const char *connection, *sql;
     bool (*run)(struct tablechat_call *call, const char *result_id);
-    const void *detail; /* the connector's own */
+    const void *detail;        /* the connector's own */
+    struct json_object *parts; /* of a stitched query, whose `connection` is the stitch; or NULL */
 };
+
+/* Takes the data of an event, and returns it with what shows the query. */
+struct json_object *pending_query_show(const struct pending_query *query, struct json_object *data);
 
 /* The results of the conversation so far. `find` gives the borrowed data of a `result` event, or
  * NULL if none has that id. It is NULL itself outside a conversation. */

@@ -21,5 +21,6 @@ libtablechat_a_SOURCES += \
 	src/connector/proposal.c src/connector/proposal.h \
 	src/connector/query.c src/connector/query.h \
 	src/connector/query_result.c src/connector/query_result.h \
+	src/connector/stitched.c src/connector/stitched.h \
 	src/connector/tool_check.c src/connector/tool_check.h \
 	src/connector/toolset.c src/connector/toolset.h

@@ -3,6 +3,7 @@
 
 #include "connector/input.h"
 #include "connector/query_result.h"
+#include "connector/stitched.h"
 #include "data/report.h"
 
 static struct json_object *new_schema(struct strings connections)
@@ -41,7 +42,7 @@ static bool check_sql(struct tablechat_call *call)
         !report_check(call->access, connection, sql, call->arena, query, call->err))
         return false;
     *pending = (struct pending_query){ call->config->connections[query->connection].name, sql,
-                                       run_pending, query };
+                                       run_pending, query, NULL };
     call->pending = pending;
     return true;
 }
@@ -68,13 +69,22 @@ static bool define(struct tablechat_offer *offer)
         if (!offer_tool(offer, tools[i]->name, tools[i]->description,
                         tools[i]->new_schema(connections), tools[i]))
             return false;
-    return true;
+    return connections.count < 2 || !offer->config->stitch.is_present ||
+           offer_tool(offer, stitched_tool.name, stitched_tool.description,
+                      stitched_tool.new_schema(connections), &stitched_tool);
 }
 
 static bool run(struct tablechat_call *call)
 {
     const struct query_tool *tool = call->tool->detail;
     return tool->run(call);
+}
+
+struct json_object *pending_query_show(const struct pending_query *query, struct json_object *data)
+{
+    data = js_with(data, "connection", js_string(query->connection));
+    data = js_with(data, "sql", js_string(query->sql));
+    return query->parts != NULL ? js_with(data, "parts", json_object_get(query->parts)) : data;
 }
 
 bool tool_asks_user(const struct tool *tool)

@@ -17,6 +17,8 @@ libtablechat_a_SOURCES += \
 	src/data/scope.c src/data/scope.h \
 	src/data/select.c src/data/select.h \
 	src/data/source.h \
+	src/data/stitched.c src/data/stitched.h src/data/stitched_state.h \
+	src/data/stitched_load.c src/data/stitched_review.c src/data/stitched_run.c \
 	src/data/trail.c src/data/trail.h \
 	src/data/value.c src/data/value.h \
 	src/data/value_json.c src/data/value_json.h \

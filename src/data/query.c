@@ -116,23 +116,30 @@ static const char *distinct_name(const struct query_column *columns, size_t inde
     return name;
 }
 
+struct query_column *query_name_columns(struct sql_outputs outputs, const enum db_type *types,
+                                        struct arena *arena)
+{
+    struct query_column *columns = arena_array(arena, outputs.count, sizeof *columns);
+    for (size_t i = 0; columns != NULL && i < outputs.count; i++) {
+        columns[i].name = distinct_name(columns, i, outputs.items[i].name.text, arena);
+        columns[i].type = types[i];
+        if (columns[i].name == NULL)
+            return NULL;
+    }
+    return columns;
+}
+
 static bool describe_result(const struct query *query, struct db_answer *answer,
                             struct arena *arena, struct query_result *result, struct error *err)
 {
     struct sql_outputs outputs = query->statement->query->outputs;
-    struct query_column *columns = arena_array(arena, outputs.count, sizeof *columns);
+    struct query_column *columns = query_name_columns(outputs, answer->types, arena);
     if (columns == NULL)
         return fail_memory(err);
     *result = (struct query_result){ columns, answer->rows, answer->hit_byte_cap, 0 };
     for (size_t i = 0; i < outputs.count; i++) {
         struct sql_origin origin = outputs.items[i].origin;
-        columns[i] = (struct query_column){
-            .name = distinct_name(columns, i, outputs.items[i].name.text, arena),
-            .type = answer->types[i],
-            .masked = origin.column != NULL && view_masks(query->access, origin.column),
-        };
-        if (columns[i].name == NULL)
-            return fail_memory(err);
+        columns[i].masked = origin.column != NULL && view_masks(query->access, origin.column);
         if (origin.column != NULL &&
             !cipher_reveal(query->access, origin.source->table, origin.column, &result->rows, i,
                            arena, &result->unreadable, err))

@@ -21,6 +21,7 @@ struct query {
     const struct data_access *access;
     size_t connection;
     const struct sql_statement *statement;
+    struct stitched *stitched; /* if set, it has no connection, and is for stitched.h to run */
 };
 
 /* Touches no database. The arena owns the query, which borrows `access` and `text`. Fails as
@@ -37,6 +38,10 @@ struct query_column {
     enum db_type type; /* DB_NULL if unknown */
     bool masked;
 };
+
+/* Gives each output a name of its own. The arena owns the columns; NULL without memory. */
+struct query_column *query_name_columns(struct sql_outputs outputs, const enum db_type *types,
+                                        struct arena *arena);
 
 struct query_result {
     const struct query_column *columns; /* rows.column_count of them */

@@ -2,6 +2,7 @@
 
 #include "base/buf.h"
 #include "data/source.h"
+#include "data/stitched.h"
 #include "data/value_json.h"
 #include "data/view.h"
 
@@ -80,7 +81,9 @@ bool report_export(const struct query *query, struct arena *arena, struct query_
                    struct error *err)
 {
     size_t row_cap = (size_t)data_config(query->access->data)->sql.export_row_cap;
-    if (!query_run(query, row_cap, EXPORT_BYTE_CAP, arena, result_out, err))
+    if (!(query->stitched != NULL
+              ? stitched_run(query, row_cap, EXPORT_BYTE_CAP, NULL, arena, result_out, NULL, err)
+              : query_run(query, row_cap, EXPORT_BYTE_CAP, arena, result_out, err)))
         return false;
     if (result_out->hit_byte_cap)
         return fail(err, ERROR_TOO_LARGE,
@@ -147,12 +150,10 @@ static bool selects_encrypted(const struct query *query)
     return false;
 }
 
-bool report_make(const struct query *query, const struct query_result *result, const char *question,
-                 struct arena *arena, struct report *report_out, struct error *err)
+static bool assemble(const struct query *query, const struct query_result *result,
+                     struct query_review review, struct arena *arena, struct report *report_out,
+                     struct error *err)
 {
-    struct query_review review;
-    if (!query_review(query, result, question, arena, &review, err))
-        return false;
     *report_out =
         (struct report){ .result = *result,
                          .verified = review.verified,
@@ -162,6 +163,24 @@ bool report_make(const struct query *query, const struct query_result *result, c
             return fail_memory(err);
     return (warn_of_gaps(report_out, arena) && warn_of_masks(report_out, arena)) ||
            fail_memory(err);
+}
+
+bool report_make(const struct query *query, const struct query_result *result, const char *question,
+                 struct arena *arena, struct report *report_out, struct error *err)
+{
+    struct query_review review;
+    return query_review(query, result, question, arena, &review, err) &&
+           assemble(query, result, review, arena, report_out, err);
+}
+
+bool report_stitched(const struct query *query, const char *question, struct arena *arena,
+                     struct report *report_out, struct error *err)
+{
+    size_t row_cap = (size_t)data_config(query->access->data)->sql.row_cap;
+    struct query_result result;
+    struct query_review review;
+    return stitched_run(query, row_cap, REPORT_BYTE_CAP, question, arena, &result, &review, err) &&
+           assemble(query, &result, review, arena, report_out, err);
 }
 
 static const char *const type_names[] = {

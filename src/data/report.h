@@ -36,7 +36,8 @@ MUST_CHECK bool report_check(const struct data_access *access, const char *conne
 MUST_CHECK bool report_run(const struct query *query, struct arena *arena,
                            struct query_result *result_out, struct error *err);
 
-/* Runs it whole, or fails with ERROR_TOO_LARGE past export-row-cap or EXPORT_BYTE_CAP. */
+/* Runs it whole, stitched or not, or fails with ERROR_TOO_LARGE past export-row-cap or
+ * EXPORT_BYTE_CAP. */
 MUST_CHECK bool report_export(const struct query *query, struct arena *arena,
                               struct query_result *result_out, struct error *err);
 
@@ -44,6 +45,10 @@ MUST_CHECK bool report_export(const struct query *query, struct arena *arena,
 MUST_CHECK bool report_make(const struct query *query, const struct query_result *result,
                             const char *question, struct arena *arena, struct report *report_out,
                             struct error *err);
+
+/* report_run() and report_make() in one, for a stitched query. */
+MUST_CHECK bool report_stitched(const struct query *query, const char *question,
+                                struct arena *arena, struct report *report_out, struct error *err);
 
 /* A new value for the js_ builders. */
 struct json_object *report_to_json(const struct report *report, const char *result_id);

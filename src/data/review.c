@@ -22,6 +22,37 @@ static bool may_look_up(const struct query *query)
     return !data_config(query->access->data)->sql.needs_approval;
 }
 
+static bool needs_schema(size_t check)
+{
+    return checks[check].run == sql_check_fan_out || checks[check].run == sql_check_joins ||
+           checks[check].run == sql_check_metrics;
+}
+
+/* `query` is NULL for the final statement of a stitched one. */
+static bool run_checks(const struct query *query, struct sql_check *check, const char *question,
+                       struct query_review *review_out, struct error *err)
+{
+    struct query_warning *warnings = arena_array(check->arena, COUNT_OF(checks), sizeof *warnings);
+    check->question_text = question != NULL ? question : "";
+    if (warnings == NULL || !phrase_split(check->arena, check->question_text, &check->question))
+        return fail_memory(err);
+    *review_out = (struct query_review){ .warnings = warnings };
+    for (size_t i = 0; i < COUNT_OF(checks); i++) {
+        struct buf message = { .arena = check->arena };
+        if (query != NULL || !needs_schema(i))
+            checks[i].run(check, &message);
+        if (checks[i].run == sql_check_zero_rows && message.size > 0 && query != NULL &&
+            may_look_up(query))
+            nearest_explain(query, &message);
+        if (message.failed)
+            return fail_memory(err);
+        if (message.size > 0)
+            warnings[review_out->warning_count++] =
+                (struct query_warning){ checks[i].code, buf_text(&message) };
+    }
+    return true;
+}
+
 bool query_review(const struct query *query, const struct query_result *result,
                   const char *question, struct arena *arena, struct query_review *review_out,
                   struct error *err)
@@ -32,26 +63,22 @@ bool query_review(const struct query *query, const struct query_result *result,
         .view = &view,
         .semantics = &data_schema(query->access->data)->semantics[query->connection],
         .rows = &result->rows,
-        .question_text = question != NULL ? question : "",
         .arena = arena,
     };
-    struct query_warning *warnings = arena_array(arena, COUNT_OF(checks), sizeof *warnings);
-    if (warnings == NULL || !phrase_split(arena, check.question_text, &check.question))
-        return fail_memory(err);
-    if (!query_view(query->access, query->connection, arena, &view, err))
-        return false;
+    return query_view(query->access, query->connection, arena, &view, err) &&
+           run_checks(query, &check, question, review_out, err) &&
+           sql_check_golden(&check, &review_out->verified, err);
+}
 
-    *review_out = (struct query_review){ .warnings = warnings };
-    for (size_t i = 0; i < COUNT_OF(checks); i++) {
-        struct buf message = { .arena = arena };
-        checks[i].run(&check, &message);
-        if (checks[i].run == sql_check_zero_rows && message.size > 0 && may_look_up(query))
-            nearest_explain(query, &message);
-        if (message.failed)
-            return fail_memory(err);
-        if (message.size > 0)
-            warnings[review_out->warning_count++] =
-                (struct query_warning){ checks[i].code, buf_text(&message) };
-    }
-    return sql_check_golden(&check, &review_out->verified, err);
+bool query_review_final(const struct sql_statement *statement, const struct sql_view *view,
+                        const struct query_result *result, const char *question,
+                        struct arena *arena, struct query_review *review_out, struct error *err)
+{
+    static const struct semantics none;
+    struct sql_check check = { .statement = statement,
+                               .view = view,
+                               .semantics = &none,
+                               .rows = &result->rows,
+                               .arena = arena };
+    return run_checks(NULL, &check, question, review_out, err);
 }

@@ -21,4 +21,10 @@ MUST_CHECK bool query_review(const struct query *query, const struct query_resul
                              const char *question, struct arena *arena,
                              struct query_review *review_out, struct error *err);
 
+/* The same for the final statement of a stitched query, with those checks that need no schema. */
+MUST_CHECK bool query_review_final(const struct sql_statement *statement,
+                                   const struct sql_view *view, const struct query_result *result,
+                                   const char *question, struct arena *arena,
+                                   struct query_review *review_out, struct error *err);
+
 #endif

@@ -80,18 +80,22 @@ static const char *find_gap(struct db_connection *connection)
     return can_be_stopped(connection) ? NULL : "it cannot stop a statement";
 }
 
-/* The first statement reads the schema, so that no trial fails for a lock. */
-static bool set_up(struct db_connection *connection, struct error *err)
+void db_sqlite_restrict(sqlite3 *handle)
 {
-    sqlite3 *handle = connection->sqlite;
-    if (!db_command(connection, err, "%s", db_sqlite.ping) ||
-        !db_command(connection, err, "PRAGMA query_only = 1"))
-        return false;
     sqlite3_limit(handle, SQLITE_LIMIT_LENGTH, LARGEST_VALUE);
     sqlite3_limit(handle, SQLITE_LIMIT_LIKE_PATTERN_LENGTH, LONGEST_PATTERN);
     sqlite3_limit(handle, SQLITE_LIMIT_ATTACHED, 0);
     sqlite3_db_config(handle, DOUBLE_QUOTED_STRINGS, 0, (int *)NULL);
     sqlite3_set_authorizer(handle, authorize, NULL);
+}
+
+/* The first statement reads the schema, so that no trial fails for a lock. */
+static bool set_up(struct db_connection *connection, struct error *err)
+{
+    if (!db_command(connection, err, "%s", db_sqlite.ping) ||
+        !db_command(connection, err, "PRAGMA query_only = 1"))
+        return false;
+    db_sqlite_restrict(connection->sqlite);
     const char *gap = find_gap(connection);
     return gap == NULL ||
            fail(err, ERROR_CONFIGURATION,
@@ -100,12 +104,16 @@ static bool set_up(struct db_connection *connection, struct error *err)
                 connection->options->name, gap);
 }
 
-static bool engine_failed(const struct db_attempt *attempt)
+bool db_sqlite_report(struct db_connection *connection, struct error *err)
 {
-    struct db_connection *connection = attempt->connection;
     struct db_diagnostic diagnostic = { "HY000", sqlite3_errcode(connection->sqlite) & 0xFF, "" };
     snprintf(diagnostic.text, sizeof diagnostic.text, "%s", sqlite3_errmsg(connection->sqlite));
-    return db_connection_report(connection, &diagnostic, attempt->err);
+    return db_connection_report(connection, &diagnostic, err);
+}
+
+static bool engine_failed(const struct db_attempt *attempt)
+{
+    return db_sqlite_report(attempt->connection, attempt->err);
 }
 
 static int bind_parameter(sqlite3_stmt *statement, int number, const struct db_parameter *parameter)
@@ -220,18 +228,25 @@ static bool read_rows(struct db_attempt *attempt, sqlite3_stmt *statement)
     return true;
 }
 
+bool db_sqlite_answer(struct db_attempt *attempt)
+{
+    sqlite3_stmt *statement = NULL;
+    const char *text = buf_text(&attempt->query->sql->text);
+    bool ok =
+        sqlite3_prepare_v2(attempt->connection->sqlite, text, -1, &statement, NULL) == SQLITE_OK
+            ? read_rows(attempt, statement)
+            : engine_failed(attempt);
+    sqlite3_finalize(statement);
+    return ok;
+}
+
 /* A lone statement is its own transaction, which ends when it is finalized. */
 static bool run(struct db_attempt *attempt)
 {
     struct db_connection *connection = attempt->connection;
     if (!db_enter_statement(connection, attempt->job, attempt->err))
         return false;
-    sqlite3_stmt *statement = NULL;
-    const char *text = buf_text(&attempt->query->sql->text);
-    bool ok = sqlite3_prepare_v2(connection->sqlite, text, -1, &statement, NULL) == SQLITE_OK
-                  ? read_rows(attempt, statement)
-                  : engine_failed(attempt);
-    sqlite3_finalize(statement);
+    bool ok = db_sqlite_answer(attempt);
     return db_leave_statement(connection, attempt->job, attempt->err) && ok;
 }
 

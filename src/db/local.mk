@@ -38,9 +38,12 @@ libtablechat_a_SOURCES += \
 	src/db/printer.h \
 	src/db/query.c src/db/query.h \
 	src/db/result.c \
+	src/db/scratch.c src/db/scratch.h src/db/scratch_state.h \
+	src/db/scratch_functions.c src/db/scratch_tally.c \
 	src/db/session_zone.c \
 	src/db/spelling.c src/db/spelling.h \
 	src/db/sqlite_hook.c src/db/sqlite_hook.h \
+	src/db/sqlite_meter.c src/db/sqlite_meter.h \
 	src/db/statement.c src/db/statement.h \
 	src/db/transaction.c \
 	src/db/value.c src/db/value.h

@@ -131,10 +131,13 @@ static enum db_type spell_typed(struct buf *out, const struct db_column *column,
 bool db_spell(struct arena *arena, const struct db_column *column, const char *bytes, size_t size,
               size_t max_chars, struct db_value *value_out)
 {
-    struct buf typed = { .arena = arena };
+    /* A buffer's spare room would cost a large result many times the size of its values. */
+    char usual[DB_MOMENT_TEXT_SIZE];
+    struct buf typed = { .arena = arena, .bytes = usual, .capacity = sizeof usual };
     enum db_type type = spell_typed(&typed, column, bytes, size);
     if (type != DB_TEXT) {
-        *value_out = (struct db_value){ type, buf_text(&typed), typed.size };
+        const char *copy = typed.failed ? NULL : arena_copy(arena, typed.bytes, typed.size);
+        *value_out = (struct db_value){ type, copy, typed.size };
         return value_out->data != NULL;
     }
     while ((column->traits & DB_PADDED) != 0 && size > 0 && bytes[size - 1] == ' ')

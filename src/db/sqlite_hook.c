@@ -5,6 +5,7 @@
 #include "db/moment.h"
 #include "db/number.h"
 #include "db/spelling.h"
+#include "db/sqlite_meter.h"
 
 #include <sqlite3.h>
 #include <stdio.h>
@@ -32,6 +33,7 @@ bool db_sqlite_install_hook(void)
 {
     /* Its memory statistics take one lock for all threads. Refused, harmlessly, after first use. */
     sqlite3_config(SQLITE_CONFIG_MEMSTATUS, 0);
+    db_meter_install();
     return sqlite3_auto_extension((void (*)(void))on_open) == SQLITE_OK;
 }
 

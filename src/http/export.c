@@ -2,6 +2,7 @@
 #include "http/handlers.h"
 
 #include "chat/guard.h"
+#include "connector/stitched.h"
 #include "data/csv.h"
 #include "data/report.h"
 #include "http/sse.h"
@@ -50,9 +51,11 @@ static bool make_csv(struct request *request, struct json_object *sql, struct bu
     const struct data_access access = chat_access(&request->chat, FOR_MODEL);
     struct query query;
     struct query_result result;
-    if (!report_check(&access, js_member_text(sql, "connection"), js_member_text(sql, "sql"),
-                      csv->arena, &query, err) ||
-        !run_watched(request, &query, csv->arena, &result, err))
+    bool checked = js_member(sql, "parts", json_type_array) != NULL
+                       ? stitched_check_json(&access, sql, csv->arena, &query, err)
+                       : report_check(&access, js_member_text(sql, "connection"),
+                                      js_member_text(sql, "sql"), csv->arena, &query, err);
+    if (!checked || !run_watched(request, &query, csv->arena, &result, err))
         return false;
     buf_add(csv, TEXT_BYTE_ORDER_MARK); /* or Excel takes it for the system's code page */
     csv_add(csv, &result);

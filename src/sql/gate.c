@@ -153,7 +153,8 @@ bool sql_gate(const struct sql_view *view, const char *text, struct arena *arena
     struct sql_statement *statement = arena_alloc(arena, sizeof *statement);
     if (statement == NULL)
         return fail_memory(err);
-    *statement = (struct sql_statement){ resolver.dialect, text, query, resolver.sources };
+    *statement =
+        (struct sql_statement){ resolver.dialect, text, query, resolver.sources, resolver.queries };
     *statement_out = statement;
     return true;
 }

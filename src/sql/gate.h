@@ -21,6 +21,7 @@ struct sql_statement {
     const char *text; /* as it was written */
     const struct sql_query *query;
     size_t source_count; /* every source's id is below this */
+    size_t query_count;  /* and every query's below this */
 };
 
 /* Parses and resolves. The arena owns the statement, which borrows `text` and the schema.

@@ -4,6 +4,10 @@ libtablechat_a_SOURCES += \
 	src/sql/check_join.c src/sql/check_metric.c src/sql/check_rows.c src/sql/check_window.c \
 	src/sql/grain.c src/sql/grain.h src/sql/inspect.c src/sql/inspect.h \
 	src/sql/question.c src/sql/question.h src/sql/shape.c src/sql/shape.h \
+	src/sql/amount.c src/sql/amount.h src/sql/print_exact.c \
+	src/sql/key_trace.c src/sql/key_trace.h src/sql/lineage.c src/sql/lineage.h \
+	src/sql/linker.h src/sql/links.c src/sql/links.h src/sql/links_join.c src/sql/links_probe.c \
+	src/sql/parts.h \
 	src/sql/gate.c src/sql/gate.h \
 	src/sql/grammar.h \
 	src/sql/hazard.c src/sql/hazard.h \

@@ -221,7 +221,13 @@ bool sql_print_scoped(const struct sql_statement *statement, size_t row_limit, s
 bool sql_print_plain(const struct sql_statement *statement, struct arena *arena,
                      const char **text_out, struct error *err)
 {
-    struct printer printer = { .text = { .arena = arena } };
+    return sql_print_exact(statement, NULL, arena, text_out, err);
+}
+
+bool sql_print_exact(const struct sql_statement *statement, struct sql_amounts *amounts,
+                     struct arena *arena, const char **text_out, struct error *err)
+{
+    struct printer printer = { .text = { .arena = arena }, .amounts = amounts };
     if (!print_statement(&printer, statement, err))
         return false;
     *text_out = printer.pieces[0].text;

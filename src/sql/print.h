@@ -3,7 +3,7 @@
 #ifndef SQL_PRINT_H
 #define SQL_PRINT_H
 
-#include "sql/gate.h"
+#include "sql/amount.h"
 
 /* What a scope's conditions call their table. */
 #define SCOPED_ALIAS "t0"
@@ -24,5 +24,10 @@ MUST_CHECK bool sql_print_scoped(const struct sql_statement *statement, size_t r
 /* With bare tables, and so never to be run. The gate reads it as the same statement. */
 MUST_CHECK bool sql_print_plain(const struct sql_statement *statement, struct arena *arena,
                                 const char **text_out, struct error *err);
+
+/* For a scratch database, whose tables have no scope: with bare tables, and with arithmetic on
+ * decimals kept exact. */
+MUST_CHECK bool sql_print_exact(const struct sql_statement *statement, struct sql_amounts *amounts,
+                                struct arena *arena, const char **text_out, struct error *err);
 
 #endif

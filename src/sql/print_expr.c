@@ -226,8 +226,12 @@ static void print_subscript(struct printer *printer, const struct sql_expr *expr
 
 void print_expr(struct printer *printer, const struct sql_expr *expr)
 {
-    if (print_gave_up(printer))
-        return;
+    if (!print_gave_up(printer))
+        (printer->amounts != NULL ? print_exact : print_inexact)(printer, expr);
+}
+
+void print_inexact(struct printer *printer, const struct sql_expr *expr)
+{
     switch (expr->kind) {
     case EXPR_NULL:
         print_text(printer, "NULL");

@@ -21,6 +21,11 @@ struct printer {
     struct sql_piece *pieces;
     size_t piece_count;
 
+    /* Only when keeping decimals exact */
+    struct sql_amounts *amounts;
+    const struct sql_expr *in_units; /* the argument of the sum being printed */
+    int unit_scale;
+
     bool in_having;
     const struct sql_expr *subject; /* of the shortcut being printed, which stands for: */
     const char *subject_name;
@@ -38,6 +43,10 @@ void print_window(struct printer *printer, const struct sql_window *window);
 void print_source(struct printer *printer, const struct sql_source *source);
 void print_source_column(struct printer *printer, const struct sql_source *source, size_t index);
 void print_query(struct printer *printer, const struct sql_query *query);
+
+/* The two ways of print_expr(): with `amounts`, and with this one node as it was written. */
+void print_exact(struct printer *printer, const struct sql_expr *expr);
+void print_inexact(struct printer *printer, const struct sql_expr *expr);
 
 /* Each prints nothing for an empty list. With `by_position`, an output is printed as its number. */
 void print_list(struct printer *printer, const char *before, struct sql_list list,

@@ -1,0 +1,71 @@
+/* The state of sql_find_links(), and the steps that its files share. Private to sql/. */
+#ifndef SQL_LINKER_H
+#define SQL_LINKER_H
+
+#include "sql/lineage.h"
+#include "sql/links.h"
+
+/* Each is counted on the actual rows. */
+enum { MOST_LINKS = 32 };
+
+/* One of the conditions that AND joins in a select's ON clauses and its WHERE. */
+struct condition {
+    const struct sql_expr *expr;
+    const struct sql_source *outer_join; /* whose ON it stands in, or NULL */
+};
+
+struct select_facts {
+    const struct sql_query *select;
+    struct condition *conditions; /* inner joins first, and WHERE last */
+    size_t condition_count;
+    bool is_required; /* it is an EXISTS that is itself a condition */
+};
+
+/* Where a select joins two sources on a key. */
+struct joint {
+    const struct sql_query *select;
+    struct key_pairs pairs; /* of expressions */
+    const struct sql_source *sources[2];
+    bool drops[2], unique[2];
+    bool multiplies;
+};
+
+struct linker {
+    const struct sql_parts *parts;
+    struct arena *arena;
+    struct error *err;
+    bool failed; /* and `err` says why */
+    struct lineages lineages;
+    struct key_tracer tracer;
+
+    struct select_facts *selects;    /* by the query's id */
+    const struct sql_query **owners; /* by the source's id: the select that reads it */
+    size_t *groups;                  /* by the source's id: another that it is joined to */
+    struct sql_list accepted;        /* the equalities that are on keys */
+    struct joint joints[MOST_LINKS];
+    size_t joint_count;
+    const struct sql_source *unjoined; /* the first source that no key ties to its neighbours */
+};
+
+/* Each fails the linker, unless it has failed already. */
+void linker_refuse(struct linker *linker, size_t at, const char *reason);
+void linker_refuse_comparison(struct linker *linker, size_t at, unsigned parts);
+void linker_out_of_memory(struct linker *linker);
+
+/* Whether setting the two against each other matches rows of one part with another part. */
+bool linker_crosses(struct lineage a, struct lineage b);
+
+/* Adds the pairs of two values, rows or subqueries that cross, and returns their parts. */
+unsigned linker_pair_up(struct linker *linker, const struct sql_expr *left,
+                        const struct sql_expr *right, struct key_pairs *pairs);
+
+/* Finds a select's joints, accepts their equalities, and notes a source that is left unjoined. */
+void linker_join_select(struct linker *linker, const struct sql_query *select);
+
+/* Whether `source` is, or is joined within, `from`. */
+bool linker_holds(const struct sql_source *from, const struct sql_source *source);
+
+/* Turns the joints into links. */
+MUST_CHECK bool linker_describe(struct linker *linker, struct sql_links *links_out);
+
+#endif

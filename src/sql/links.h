@@ -1,0 +1,34 @@
+/* Holds a stitched query to the saved keys, and says where it joins its parts. doc/stitching.md
+ * gives the rules. No I/O and no state. */
+#ifndef SQL_LINKS_H
+#define SQL_LINKS_H
+
+#include "sql/key_trace.h"
+
+struct sql_link_side {
+    const char *title;
+    /* Gives each row of this side: its key, and then whether it passes the conditions on it alone.
+     * It shares its queries with the final statement. */
+    const struct sql_statement *probe;
+    bool drops;                   /* a row with no match is left out of the result */
+    bool should_be_unique;        /* by the key's cardinality */
+    const struct sql_expr *total; /* an aggregate that is wrong if these rows repeat, or NULL */
+};
+
+struct sql_link {
+    struct sql_link_side sides[2];
+    bool multiplies; /* false for IN and for a subquery's condition */
+};
+
+struct sql_links {
+    const struct sql_link *items;
+    size_t count;
+    const struct key_match *matches;
+    size_t match_count;
+};
+
+/* The arena owns the links. A refusal is as sql_gate()'s. */
+MUST_CHECK bool sql_find_links(const struct sql_parts *parts, struct arena *arena,
+                               struct sql_links *links_out, struct error *err);
+
+#endif
