@@ -2,7 +2,8 @@
 
 import { QueryCard } from './query.js';
 
-const QUERY_TOOLS = ['run_sql', 'run_stitched_sql'];
+/** Their cards tell of a failure too. */
+export const QUERY_TOOLS = ['run_sql', 'run_stitched_sql'];
 const FAILED = /^Failed(?:: |$)/;
 const SQL_MEMBER = /"sql":"((?:[^"\\]|\\[^u.]|\\u\w{4})*)("?)/;
 

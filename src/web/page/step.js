@@ -1,6 +1,7 @@
 // One tool call in an answer: what it does in plain words, how it went, and its input on demand.
 
 import { element, icon } from './dom.js';
+import { QUERY_TOOLS } from './evidence.js';
 
 const TICK = 'M4.5 10.5l3.5 3.5 7.5-8';
 const CROSS = 'M6 6l8 8M14 6l-8 8';
@@ -22,7 +23,7 @@ const ACTIVITIES = [
 ];
 
 /** What these give is shown in full, so their step is wanted only until then. */
-const SHOWN_IN_FULL = /^(run_sql|run_stitched_sql|make_chart|ask_user)$/;
+const SHOWN_IN_FULL = /^(make_chart|ask_user)$/;
 
 /** @param {string} name */
 function activityOf(name) {
@@ -47,7 +48,8 @@ export class Step {
   /** @param {string} [outcome] absent if the answer ended first */
   end(outcome) {
     const failed = outcome?.startsWith('Failed') ?? false;
-    if (outcome !== undefined && !failed && SHOWN_IN_FULL.test(this.name)) this.element.remove();
+    const isShown = QUERY_TOOLS.includes(this.name) || (!failed && SHOWN_IN_FULL.test(this.name));
+    if (outcome !== undefined && isShown) this.element.remove();
     this.element.className = failed ? 'tool failed' : 'tool';
     this.#mark.replaceWith(icon(outcome === undefined ? DASH : failed ? CROSS : TICK));
     this.#label.append(' ', element('span', { class: 'outcome' }, outcome ?? 'Not finished'));
