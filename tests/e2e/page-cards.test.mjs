@@ -87,7 +87,7 @@ describe('a proposal', () => {
     await keyboard.type(`${reason}\n`);
     await tab.shows(STATUS, ['Denied', `Nothing was written. Reason: ${reason}`, ...WAITING]);
 
-    for (let i = 0; i < 4; i++) await keyboard.press('Tab');
+    for (let i = 0; i < 3; i++) await keyboard.press('Tab');
     await keyboard.press('Enter');
     await tab.shows('.badge', ['Denied', 'Applied']);
     await tab.idle();

@@ -321,4 +321,6 @@ test('on a phone the list is behind a button, and nothing spills sideways', asyn
   await tab.shows(TEXTS, [word, word]);
   await tab.shows(TITLES, []);
   await tab.assertFits();
+  await tab.link('New chat').tap();
+  await tab.shows('h1', ['New chat']);
 });

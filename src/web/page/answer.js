@@ -142,6 +142,8 @@ export class Answer {
   #showProposal(confirmation) {
     const card = new ProposalCard(this.#asker.conversationId, confirmation);
     this.#cards.set(confirmation.confirmationId, card);
+    // The card says in full what the step says in part.
+    this.#running.pop()?.element.remove();
     this.#addBlock(card.element);
     this.#setWorking(false);
     this.#announce(`Your approval is needed. ${confirmation.summary}`);

@@ -74,7 +74,7 @@ export function adviceOn({ code, message = 'Something went wrong.', retryable, r
     case 'tool-loop-limit':
       return { text: message, remedy: 'edit', tone: 'caution' };
     case 'provider-error':
-      if (retryable) return { text: `${message} This usually passes.`, remedy: 'retry' };
+      if (retryable) return { text: message, remedy: 'retry' };
       return { text: `${message} If you need help, ${tellAdmin}` };
     default:
       return { text: `${message} If it keeps happening, ${tellAdmin}`, remedy: 'retry' };

@@ -7,7 +7,8 @@ const SPEAKERS = new Map([
   ['assistant', 'tablechat'],
 ]);
 
-const TIME_FORMAT = new Intl.DateTimeFormat(undefined, { dateStyle: 'medium', timeStyle: 'short' });
+const TODAY = new Intl.DateTimeFormat(undefined, { timeStyle: 'short' });
+const ANY_DAY = new Intl.DateTimeFormat(undefined, { dateStyle: 'medium', timeStyle: 'short' });
 
 /**
  * The heading lets a screen reader step from one message to the next.
@@ -30,7 +31,8 @@ export function plainMessage(role, text) {
 
 /** @param {Date} time */
 export function timeElement(time) {
-  return element('time', { datetime: time.toISOString() }, TIME_FORMAT.format(time));
+  const format = time.toDateString() === new Date().toDateString() ? TODAY : ANY_DAY;
+  return element('time', { datetime: time.toISOString() }, format.format(time));
 }
 
 /**

@@ -23,7 +23,7 @@ function introduce({ model, tables, goldenQuestions }) {
       : 'No model is in use, and no prepared question is open to you. Ask your administrator.';
   }
   if (tables.length === 0) return 'No tables are open to you, so answers cannot look anything up.';
-  return 'Ask in your own words. Answers draw on the rows that you may see, and show their work.';
+  return 'Answers come from the rows that you may see, and show their work.';
 }
 
 /**

@@ -21,8 +21,9 @@ const ACTIVITIES = [
   [/^ask_user$/, 'Asking you'],
 ];
 
-/** What these give is shown in full, so their step is wanted only until then. */
-const SHOWN_IN_FULL = /^(run_sql|run_stitched_sql|make_chart|ask_user)$/;
+/** A query's card tells how it went. A chart or a question is its own proof of success. */
+const HAS_CARD = /^run_(stitched_)?sql$/;
+const SHOWS_SUCCESS = /^(make_chart|ask_user)$/;
 
 /** @param {string} name */
 function activityOf(name) {
@@ -47,7 +48,8 @@ export class Step {
   /** @param {string} [outcome] absent if the answer ended first */
   end(outcome) {
     const failed = outcome?.startsWith('Failed') ?? false;
-    if (outcome !== undefined && !failed && SHOWN_IN_FULL.test(this.name)) this.element.remove();
+    const isShown = HAS_CARD.test(this.name) || (!failed && SHOWS_SUCCESS.test(this.name));
+    if (outcome !== undefined && isShown) this.element.remove();
     this.element.className = failed ? 'tool failed' : 'tool';
     this.#mark.replaceWith(icon(outcome === undefined ? DASH : failed ? CROSS : TICK));
     this.#label.append(' ', element('span', { class: 'outcome' }, outcome ?? 'Not finished'));
