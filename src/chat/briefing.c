@@ -42,7 +42,8 @@ static const struct {
                          "floats, so ROUND a sum that is not a metric.\n"
                          "- There is no date type: dates are usually ISO text, so look at a few "
                          "values if unsure. Use date(d, '-7 days'), strftime('%Y-%m', d) and "
-                         "julianday(); there is no EXTRACT or INTERVAL. 'now' is in UTC.\n"
+                         "julianday(); there is no EXTRACT or INTERVAL. 'now' is in UTC; "
+                         "add 'localtime' for the user's zone.\n"
                          "- = minds case; LIKE ignores it for ASCII letters.\n" },
     [DIALECT_POSTGRESQL] = { "PostgreSQL",
                              "- Dividing integers drops the remainder, and dividing by zero is an "

@@ -164,6 +164,7 @@ static void print_paging(struct printer *printer, const struct sql_query *query)
         if (limits) {
             print_text(printer, " FETCH NEXT ");
             print_count(printer, query);
+            print_text(printer, query->percent ? " PERCENT" : "");
             print_text(printer, query->with_ties ? " ROWS WITH TIES" : " ROWS ONLY");
         }
         return;

@@ -241,6 +241,7 @@ bool resolve_column(struct resolver *resolver, const struct level *level, struct
 {
     if (expr->reference->table.text != NULL)
         return resolve_qualified(resolver, level, expr);
+    struct sql_outputs outputs = level->query->outputs;
     for (int loosely = 0; loosely < 2; loosely++) {
         for (const struct level *at = level; at != NULL; at = at->outer) {
             if (!try_level(resolver, at, at != level, loosely ? MATCH_LOOSELY : MATCH_COLUMN, expr))
@@ -251,8 +252,8 @@ bool resolve_column(struct resolver *resolver, const struct level *level, struct
     }
     struct sql_name typed = expr->reference->column;
     struct suggestions suggestions = start_suggestions(resolver, typed);
-    for (size_t i = 0; i < level->query->outputs.count; i++) {
-        const struct sql_output *output = &level->query->outputs.items[i];
+    for (size_t i = 0; i < outputs.count; i++) {
+        const struct sql_output *output = &outputs.items[i];
         if (level->aliases != ALIASES_NEVER)
             suggest(&suggestions, output->name.text);
         else if (output->name.text != NULL && output->expr != expr && output->name.at != 0 &&

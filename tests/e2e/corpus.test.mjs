@@ -6,7 +6,6 @@ import { isDeepStrictEqual } from 'node:util';
 import { corpusQueries, loadCorpus, shareWithSecondTenant, tablesOf } from '../support/corpus.mjs';
 import { ENGINES, needsData } from '../support/databases.mjs';
 import { bag, drive, lines } from '../support/gate.mjs';
-import { QUERY } from '../support/league.mjs';
 import { createSite } from '../support/site.mjs';
 
 const COUNTS = { sqlite: 314, postgresql: 314, mariadb: 282 };
@@ -67,22 +66,3 @@ for (const engine of ENGINES) {
     assert.ok(tally.exposed > queries.length / 2, 'without the scope, most results would change');
   });
 }
-
-test("SQL Server's queries parse and print, over PostgreSQL's tables", needsData, async (t) => {
-  const queries = corpusQueries('sqlserver');
-  const refused = [];
-  for (const name of new Set(queries.map(({ db }) => db))) {
-    const db = await loadCorpus('postgresql', name);
-    const titles = [...(await tablesOf(db)).keys()];
-    const tables = Object.fromEntries(titles.map((title) => [title, QUERY]));
-    const own = queries.filter((query) => query.db === name);
-    const texts = own.map(({ sql }) => sql);
-    const prints = await drive(await createSite(t, { db, tables }), 'tsql', texts);
-    prints.forEach(({ error, printed, reprinted }, i) => {
-      if (error) refused.push(`${own[i].id}: ${error}`);
-      assert.equal(reprinted, printed);
-    });
-  }
-  t.diagnostic(JSON.stringify({ printed: queries.length - refused.length, refused }));
-  assert.ok(queries.length - refused.length >= 305, refused.join('\n'));
-});

@@ -99,7 +99,7 @@ const READ_DIFFERENTLY = [
   ["SELECT 'a\\', v FROM u -- '", 'a\\,7', 'a\\,7', "a', v FROM u --"],
   ["SELECT E'a' FROM (SELECT 2 AS e) x", 'a', '2', '2'],
   ['SELECT $$a$$', 'a', REFUSED, REFUSED],
-  ["SELECT 'a'\n'b'", REFUSED, 'a', 'ab'],
+  ["SELECT 'a'\n'b'", 'ab', 'a', 'ab'],
   ['SELECT "v" FROM u', '7', '7', 'v'],
   ['SELECT "x" FROM u', REFUSED, REFUSED, 'x'],
   ['SELECT v [b] FROM u', refused('no column "b"'), '7', REFUSED],

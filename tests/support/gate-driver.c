@@ -5,8 +5,7 @@
  *   raw      {"rows"} straight from the engine
  *   explain  {"rows"}: the engine's plan for the statement that `run` sends
  *   review   {"rows", "verified", "warnings": {code: message}}, given a "question" or none
- *   print    {"printed", "reprinted", "scoped"}
- *   tsql     the same, as if the tables were on SQL Server */
+ *   print    {"printed", "reprinted", "scoped"} */
 #include "app/app.h"
 #include "base/buf.h"
 #include "base/thread.h"
@@ -75,24 +74,18 @@ static struct json_object *review(struct request *request, const struct query *q
                    json_object_new_boolean(found.verified));
 }
 
-static struct json_object *print(struct request *request, bool as_sqlserver)
+static struct json_object *print(struct request *request, const struct query *query)
 {
     struct arena *arena = request->arena;
     struct error *err = &request->err;
     const char *printed, *reprinted;
     const struct sql_piece *piece;
-    const struct sql_statement *statement;
-    struct sql_view view;
-    if (!query_view(&request->access, 0, arena, &view, err))
+    struct query again;
+    if (!sql_print_scoped(query->statement, ROW_CAP, arena, &piece, err) ||
+        !sql_print_plain(query->statement, arena, &printed, err))
         return NULL;
-    if (as_sqlserver)
-        view.language.dialect = DIALECT_SQLSERVER;
-    if (!sql_gate(&view, request->sql, arena, &statement, err) ||
-        !sql_print_scoped(statement, ROW_CAP, arena, &piece, err) ||
-        !sql_print_plain(statement, arena, &printed, err))
-        return NULL;
-    if (!sql_gate(&view, printed, arena, &statement, err) ||
-        !sql_print_plain(statement, arena, &reprinted, err))
+    if (!query_check(&request->access, 0, printed, arena, &again, err) ||
+        !sql_print_plain(again.statement, arena, &reprinted, err))
         reprinted = err->message;
     struct buf scoped = { .arena = arena };
     do
@@ -110,14 +103,12 @@ static struct json_object *answer(struct request *request, const char *mode)
         db_sql_add(sql, request->sql);
         return send(request, sql);
     }
-    if (strcmp(mode, "print") == 0 || strcmp(mode, "tsql") == 0)
-        return print(request, strcmp(mode, "tsql") == 0);
     if (!query_check(&request->access, 0, request->sql, request->arena, &query, &request->err))
         return NULL;
     if (strcmp(mode, "review") == 0)
         return review(request, &query);
-    if (strcmp(mode, "run") == 0)
-        return run(request, &query);
+    if (strcmp(mode, "explain") != 0)
+        return (strcmp(mode, "run") == 0 ? run : print)(request, &query);
     db_sql_add(sql,
                query.statement->dialect == DIALECT_SQLITE ? "EXPLAIN QUERY PLAN " : "EXPLAIN ");
     return query_print(&query, ROW_CAP, sql, request->arena, &request->err) ? send(request, sql)

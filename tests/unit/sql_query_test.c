@@ -133,6 +133,7 @@ static void reads_limits(void **state)
         { ON_SQLITE | ON_POSTGRESQL | ON_MYSQLS, "SELECT »TOP (1) a FROM t",
           "End the query with LIMIT n" },
         { ON_GENERIC, "SELECT »TOP 1 a FROM t", "FETCH FIRST n ROWS ONLY" },
+        { ON_GENERIC, "SELECT a FROM t FETCH NEXT 10 PERCENT ROWS ONLY", NULL },
     };
     EXPECT_STATEMENTS(readings);
 }
