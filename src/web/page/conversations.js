@@ -184,7 +184,7 @@ export class ConversationList {
     const name = element('bdi', {}, title || UNTITLED);
     openDialog({
       heading: 'Delete conversation',
-      body: element('p', {}, '“', name, '” and its messages will be deleted for good.'),
+      body: element('p', {}, '“', name, '” and its messages will be deleted.'),
       verb: 'Delete',
       tone: 'danger',
       act: async () => {
