@@ -2,8 +2,7 @@
 
 import { QueryCard } from './query.js';
 
-/** Their cards tell of a failure too. */
-export const QUERY_TOOLS = ['run_sql', 'run_stitched_sql'];
+const QUERY_TOOLS = ['run_sql', 'run_stitched_sql'];
 const FAILED = /^Failed(?:: |$)/;
 const SQL_MEMBER = /"sql":"((?:[^"\\]|\\[^u.]|\\u\w{4})*)("?)/;
 

@@ -1,7 +1,6 @@
 // One tool call in an answer: what it does in plain words, how it went, and its input on demand.
 
 import { element, icon } from './dom.js';
-import { QUERY_TOOLS } from './evidence.js';
 
 const TICK = 'M4.5 10.5l3.5 3.5 7.5-8';
 const CROSS = 'M6 6l8 8M14 6l-8 8';
@@ -22,8 +21,9 @@ const ACTIVITIES = [
   [/^ask_user$/, 'Asking you'],
 ];
 
-/** What these give is shown in full, so their step is wanted only until then. */
-const SHOWN_IN_FULL = /^(make_chart|ask_user)$/;
+/** A query's card tells how it went. A chart or a question is its own proof of success. */
+const HAS_CARD = /^run_(stitched_)?sql$/;
+const SHOWS_SUCCESS = /^(make_chart|ask_user)$/;
 
 /** @param {string} name */
 function activityOf(name) {
@@ -48,7 +48,7 @@ export class Step {
   /** @param {string} [outcome] absent if the answer ended first */
   end(outcome) {
     const failed = outcome?.startsWith('Failed') ?? false;
-    const isShown = QUERY_TOOLS.includes(this.name) || (!failed && SHOWN_IN_FULL.test(this.name));
+    const isShown = HAS_CARD.test(this.name) || (!failed && SHOWS_SUCCESS.test(this.name));
     if (outcome !== undefined && isShown) this.element.remove();
     this.element.className = failed ? 'tool failed' : 'tool';
     this.#mark.replaceWith(icon(outcome === undefined ? DASH : failed ? CROSS : TICK));
