@@ -179,7 +179,7 @@ describe('a query', () => {
     await tab.button('n').dblclick();
     await tab.shows('.rows tr:first-child td', ['999']);
     await tab.button('Show all 1,000 rows').click();
-    assert.equal(await lines.count(), 100);
+    assert.equal(await lines.count(), 50);
     await waitFor('the last row', async () => {
       await page.locator('.rows').evaluate((rows) => rows.scrollTo(0, rows.scrollHeight));
       return (await lines.count()) === 1000;

@@ -11,7 +11,7 @@ import { revealed, valueElement } from './value.js';
 const FIRST_ROWS = 8;
 /** Hiding fewer rows than this would save no more room than the button takes. */
 const FEWEST_HIDDEN_ROWS = 5;
-const ROWS_AT_A_TIME = 100;
+const ROWS_AT_A_TIME = 50;
 const LONG_TEXT = 40;
 const ARROW = 'M10 15V5M6 9l4-4 4 4';
 
@@ -84,9 +84,10 @@ class ResultTable {
     const size = { 'aria-rowcount': String(rows.length + 1) };
     this.#scroller.append(element('table', size, element('thead', {}, this.#head), this.#body));
     this.#scroller.setAttribute('aria-label', `Result, ${rowsText(rows.length)}`);
+    this.#scroller.classList.toggle('one-column', columns.length === 1);
     this.#scroller.addEventListener('scroll', () => {
       const { scrollTop, scrollHeight, clientHeight } = this.#scroller;
-      const isNearEnd = scrollHeight - scrollTop < 3 * clientHeight;
+      const isNearEnd = scrollHeight - scrollTop < 2 * clientHeight;
       if (this.#isExpanded && isNearEnd) this.#addRows(ROWS_AT_A_TIME);
     });
     this.#toggle.addEventListener('click', () => {
