@@ -46,7 +46,7 @@ add_character_sets() {
     gconv=$(folder_of tablechat libc)/gconv
     [ -d "$gconv" ] || gconv=/usr$gconv
     cp "$gconv/gconv-modules" "$bundle/lib/gconv"
-    for module in $(awk '$1 == "module" { print $4 }' "$gconv/gconv-modules" | sort -u); do
+    awk '$1 == "module" { print $4 }' "$gconv/gconv-modules" | sort -u | while read -r module; do
         add "$gconv/$module.so" lib/gconv
     done
 }
@@ -99,7 +99,7 @@ add_certificates() {
 umask 022
 mkdir "$bundle"
 trap 'rm -rf "$bundle"' EXIT
-for folder in cgi-bin doc etc lib lib/gconv lib/mariadb libexec sql; do mkdir "$bundle/$folder"; done
+(cd "$bundle" && mkdir cgi-bin doc etc lib lib/gconv lib/mariadb libexec sql)
 add_loader
 for program in tablechat tablechat.fcgi; do
     add "$program" libexec

@@ -14,8 +14,9 @@ export OPENSSL_CONF="$top/etc/openssl.cnf"
 
 # libcurl looks only where the build machine kept its certificates. The host's own come first,
 # because the host keeps them up to date.
-for file in "${SSL_CERT_FILE-}" /etc/ssl/certs/ca-certificates.crt /etc/pki/tls/certs/ca-bundle.crt \
-    /etc/ssl/ca-bundle.pem /etc/ssl/cert.pem "$top/etc/ca-certificates.crt"; do
+for file in "${SSL_CERT_FILE-}" /etc/ssl/certs/ca-certificates.crt \
+    /etc/pki/tls/certs/ca-bundle.crt /etc/ssl/ca-bundle.pem /etc/ssl/cert.pem \
+    "$top/etc/ca-certificates.crt"; do
     if [ -r "$file" ]; then break; fi
 done
 export SSL_CERT_FILE="$file"

@@ -20,7 +20,7 @@ await output('mv', [join(buildFolder, 'tablechat-bundle'), bundle]);
 
 const shellFiles = ['/bin/sh', ...(await output('ldd', ['/bin/sh'])).match(/\/\S+/g)];
 
-/** bubblewrap's arguments for a host with a shell, temporary folders, and `files` by their paths. */
+/** bubblewrap's arguments for a host with a shell, temporary folders, and `files` by path. */
 function bareHost(files = {}) {
   return [
     ...shellFiles.flatMap((path) => ['--ro-bind', path, path]),
@@ -60,7 +60,7 @@ test('the admin command makes the demo and answers from it', async () => {
   assert.equal(made.status, 0, made.stderr);
   assert.ok(made.stdout.includes(`'${admin}' -c`), made.stdout);
   const config = join(folder, 'tablechat.conf');
-  const asked = await onBareHost([admin, '-c', config, 'ask', 'Which products are refunded most often?']);
+  const asked = await onBareHost([admin, '-c', config, 'ask', 'Refunds by reason']);
   assert.equal(asked.status, 0, asked.stderr);
   assert.match(asked.stdout, /\d/);
 });
@@ -108,11 +108,12 @@ for (const engine of ENGINES) {
   });
 }
 
-test("it trusts the host's certificates wherever they are, else its own, and no others", async (t) => {
+test("it trusts the host's certificates, else its own, and no others", async (t) => {
   const { path, tls } = await makeCertificate('IP:127.0.0.1');
   const site = await createSite(t, { standin: { tls } });
   site.model.respond('Trusted.');
-  const ask = (files) => onBareHost([admin, '-c', site.configPath, 'ask', '--user', 'ann', 'Hi'], files);
+  const command = [admin, '-c', site.configPath, 'ask', '--user', 'ann', 'Anyone there?'];
+  const ask = (files) => onBareHost(command, files);
   const own = join(bundle, 'etc/ca-certificates.crt');
   assert.match(fs.readFileSync(own, 'utf8'), /BEGIN CERTIFICATE/);
 

@@ -129,5 +129,6 @@ const CHECKS = {
 
 /** Runs every check at once, since they mostly wait. The test `t` must allow concurrency. */
 export function runChecks(t, site) {
-  return Promise.all(Object.entries(CHECKS).map(([name, check]) => t.test(name, () => check(site))));
+  const checks = Object.entries(CHECKS);
+  return Promise.all(checks.map(([name, check]) => t.test(name, () => check(site))));
 }

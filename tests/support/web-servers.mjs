@@ -231,7 +231,8 @@ const passwordLines = new Map();
 
 function passwordLine(name) {
   if (!passwordLines.has(name)) {
-    passwordLines.set(name, `${String(execFileSync('htpasswd', ['-nbB', name, PASSWORD])).trim()}\n`);
+    const line = execFileSync('htpasswd', ['-nbB', name, PASSWORD], { encoding: 'utf8' });
+    passwordLines.set(name, `${line.trim()}\n`);
   }
   return passwordLines.get(name);
 }
@@ -240,7 +241,7 @@ function passwordLine(name) {
  * Serves `site` at /chat. Gives what `addServer()` does, without `pids()` and with:
  *   documentRoot  the web server's
  *   siteFolders   each node's folder of configuration, state and log
- * Under root, the site's files pass to `nobody`, who cannot use any that `site.admin()` makes later.
+ * Under root, the site's files pass to `nobody`, who cannot use those that root makes later.
  */
 export async function startShipped(site, { setup, ...options }) {
   site.logText(); // creates the log, so that it changes hands too
@@ -261,7 +262,8 @@ export async function startShipped(site, { setup, ...options }) {
     documentRoot: front.path('www'),
     siteFolders: [...new Set(hosts.map((host) => host.siteFolder))],
     as(name) {
-      for (const host of hosts) fs.appendFileSync(host.path('tablechat.htpasswd'), passwordLine(name));
+      const line = passwordLine(name);
+      for (const host of hosts) fs.appendFileSync(host.path('tablechat.htpasswd'), line);
       return new Client(url, { authorization: basicAuthorization(name) });
     },
     async stop() {
