@@ -39,6 +39,10 @@ const crmScript = ({ timestamp }) => `
   CREATE TABLE regions (name VARCHAR(9));
   INSERT INTO regions VALUES ('north'), ('west');`;
 
+// The cube of 47 is just past the 100,000 values that are read whole.
+const DIGITS = `CREATE TABLE d (n INTEGER);
+  INSERT INTO d VALUES ${Array.from({ length: 47 }, (_, n) => `(${n})`)};`;
+
 const SHOP = {
   orders: { ...TENANT_QUERY, 'column "margin"': { visibility: 'hidden' }, 'column "card"': SEALED },
 };
@@ -109,8 +113,7 @@ for (const [i, shop] of ENGINES.entries()) {
   test(`a table too large to read is counted whole and sampled, on ${shop}`, async (t) => {
     const big = await database(
       shop,
-      () => `CREATE TABLE d (n INTEGER);
-        INSERT INTO d VALUES ${Array.from({ length: 47 }, (_, n) => `(${n})`)};
+      () => `${DIGITS}
         CREATE TABLE events (tenant_id VARCHAR(9), n INTEGER);
         INSERT INTO events SELECT 'acme', (a.n * 47 + b.n) * 47 + c.n FROM d a, d b, d c;
         INSERT INTO events VALUES ('acme', 50000);`,
@@ -135,6 +138,24 @@ for (const [i, shop] of ENGINES.entries()) {
 }
 
 describe('add-key', () => {
+  test('finds a composite value among too many combinations, and doubts a thin overlap', async (t) => {
+    const db = await database(
+      'sqlite',
+      () => `${DIGITS}
+        CREATE TABLE cube AS SELECT a.n AS x, b.n AS y, c.n AS z FROM d a, d b, d c;
+        CREATE TABLE line AS SELECT n AS x, n AS y, n AS z FROM d;
+        INSERT INTO line SELECT n, n, -1 - n FROM d UNION SELECT n, -1 - n, n FROM d;`,
+    );
+    const children = {
+      a: { db, tables: { line: SHARED_QUERY } },
+      b: { db, tables: { cube: SHARED_QUERY } },
+    };
+    const site = await createStitch(t, { children });
+    const printed = await passes(addKey(site, 'a.line.x,y,z', 'b.cube.x,y,z', 'one-to-one'));
+    assert.deepEqual(found(printed), ['47 of 141 (33%)', '2 of a sample of 2000 (0%)']);
+    assert.match(printed, /Under half of either side matches/);
+  });
+
   test('refuses each false or unusable claim, and leaves the file as it was', async (t) => {
     const { site, path, crm } = await company(t, { keys: [REGION] });
     const before = fs.readFileSync(path, 'utf8');
@@ -195,7 +216,8 @@ describe('add-key', () => {
     assert.deepEqual([version, keys.length, keys[0].cardinality], [1, 1, 'many-to-many']);
     assert.deepEqual(keys[0].from.columns, ['region', 'code']);
     assert.equal(keys[0].checkedBy, userInfo().username);
-    assert.ok(started <= Date.parse(keys[0].checkedAt) && Date.parse(keys[0].checkedAt) <= Date.now());
+    const when = Date.parse(keys[0].checkedAt);
+    assert.ok(started <= when && when <= Date.now(), keys[0].checkedAt);
     assert.equal(fs.statSync(path).mode & 0o777, 0o640);
   });
 
@@ -327,7 +349,7 @@ describe('a saved key', () => {
     const { site, path, crm } = await company(t, { keys: [CUSTOMER, REGION] });
     const before = fs.readFileSync(path, 'utf8');
     assert.equal((await site.admin('stitch', 'verify')).stderr, '');
-    await crm.run("UPDATE accounts SET gone = NULL; UPDATE regions SET name = upper(name);");
+    await crm.run('UPDATE accounts SET gone = NULL; UPDATE regions SET name = upper(name);');
     await fails(
       site.admin('stitch', 'verify'),
       /code: the cardinality is not many-to-one[^]*name: the values do not overlap[^]*2 of the/,
