@@ -62,7 +62,29 @@ static const char *title_of(const struct starter *starter, const struct db_table
     return arena_printf(starter->arena, "%s.%s", table->schema, table->name);
 }
 
-static void judge_table(struct starter_table *table)
+static bool has_sibling(const struct starter *starter, const char *name, size_t stem,
+                        const char *ending)
+{
+    for (size_t i = 0; i < starter->table_count; i++) {
+        const char *other = starter->survey->catalog->tables[i].name;
+        if (strncmp(other, name, stem) == 0 && strcmp(other + stem, ending) == 0)
+            return true;
+    }
+    return false;
+}
+
+/* SQLite's full-text indexes copy every column, a hidden one too, into tables of their own. */
+static bool is_index_storage(const struct starter *starter, const struct starter_table *table)
+{
+    const char *name = table->found->db->name, *ending = strrchr(name, '_');
+    if (ending == NULL || strcmp(starter->survey->dialect, "sqlite") != 0 ||
+        !starter_ends_in_phrase(table->words, "config|content|data|docsize|idx|segdir|segment|stat"))
+        return false;
+    size_t stem = (size_t)(ending - name);
+    return has_sibling(starter, name, stem, "_segdir") || has_sibling(starter, name, stem, "_idx");
+}
+
+static void judge_table(const struct starter *starter, struct starter_table *table)
 {
     bool can_hide = true;
     for (size_t i = 0; i < table->column_count; i++)
@@ -73,6 +95,8 @@ static void judge_table(struct starter_table *table)
         table->left_out = "a column looks like a secret, and no section can name it to hide it";
     else if (!table->found->is_readable)
         table->left_out = "this account cannot read it";
+    else if (is_index_storage(starter, table))
+        table->left_out = "it is the storage of a full-text index";
     else
         table->left_out = starter_table_risk(table);
     table->is_nameable &= can_hide;
@@ -97,7 +121,7 @@ static bool read_tables(struct starter *starter)
     }
     judge_titles(titles, count);
     for (size_t i = 0; i < count; i++)
-        judge_table(&starter->tables[i]);
+        judge_table(starter, &starter->tables[i]);
     return true;
 }
 

@@ -227,6 +227,12 @@ describe('on any engine', { concurrency: true }, () => {
     assert.deepEqual(made.listed('Hidden'), [...secret, 'pin'].map((name) => `t.${name}`));
   });
 
+  test('a full-text index does not publish its copy of a hidden column', async () => {
+    const script = 'CREATE VIRTUAL TABLE docs USING fts5(body, password); CREATE TABLE web_content (a TEXT)';
+    const made = await init((await databaseOf('sqlite', script)).odbc);
+    assert.deepEqual(made.published(), ['docs', 'web_content']);
+  });
+
   test('a join is guessed only where one table fits', async () => {
     const db = await databaseOf('sqlite', `
       CREATE TABLE categories (id KEY!); CREATE TABLE addresses (id KEY!); CREATE TABLE owners (id KEY!);
