@@ -5,6 +5,7 @@ libtablechat_a_SOURCES += \
 	src/data/cipher.c src/data/cipher.h \
 	src/data/csv.c src/data/csv.h \
 	src/data/data.c src/data/data.h \
+	src/data/key_probe.c src/data/key_probe.h \
 	src/data/lexicon.c src/data/lexicon.h \
 	src/data/preview.c \
 	src/data/query.c src/data/query.h \
@@ -16,6 +17,9 @@ libtablechat_a_SOURCES += \
 	src/data/scope.c src/data/scope.h \
 	src/data/select.c src/data/select.h \
 	src/data/source.h \
+	src/data/survey.c src/data/survey.h \
+	src/data/stitched.c src/data/stitched.h src/data/stitched_state.h \
+	src/data/stitched_load.c src/data/stitched_review.c src/data/stitched_run.c \
 	src/data/trail.c src/data/trail.h \
 	src/data/value.c src/data/value.h \
 	src/data/value_json.c src/data/value_json.h \
