@@ -84,11 +84,25 @@ static bool resolve_windows(struct resolver *resolver, const struct level *level
     return true;
 }
 
+static bool resolve_outputs(struct resolver *resolver, struct level level)
+{
+    struct waiting_keys waiting = { 0 };
+    level.waiting = &waiting;
+    if (!resolve_windows(resolver, &level) || !resolve_select_list(resolver, &level))
+        return false;
+    level.waiting = NULL;
+    level.aliases = ALIASES_AFTER_COLUMNS;
+    for (size_t i = 0; i < waiting.count; i++)
+        if (!resolve_window_key(resolver, &level, waiting.items[i]))
+            return false;
+    return true;
+}
+
 static bool resolve_select(struct resolver *resolver, struct level *level)
 {
     struct sql_query *query = level->query;
     if ((query->from != NULL && !resolve_source(resolver, level, query->from)) ||
-        !resolve_windows(resolver, level) || !resolve_select_list(resolver, level))
+        !resolve_outputs(resolver, *level))
         return false;
     level->aliases = resolver->dialect == DIALECT_SQLITE ? ALIASES_AFTER_COLUMNS : ALIASES_NEVER;
     if (!resolve_expr(resolver, level, query->where))

@@ -74,14 +74,54 @@ static bool find_base_window(struct resolver *resolver, const struct sql_query *
                   window->base.text);
 }
 
+static bool postpone(struct resolver *resolver, struct waiting_keys *waiting, struct window_key key)
+{
+    struct window_key *items =
+        arena_extend(resolver->arena, waiting->items, waiting->count, sizeof key);
+    if (items == NULL)
+        return fail_memory(resolver->err);
+    items[waiting->count++] = key;
+    waiting->items = items;
+    return true;
+}
+
+/* MariaDB reads a name alone in a window's ORDER BY as in the query's own, where an alias comes
+ * first, and in PARTITION BY as in GROUP BY. */
+bool resolve_window_key(struct resolver *resolver, const struct level *level, struct window_key key)
+{
+    struct sql_expr *expr = key.expr;
+    if (resolver->dialect != DIALECT_MARIADB || expr->kind != EXPR_COLUMN ||
+        expr->reference->table.text != NULL)
+        return resolve_expr(resolver, level, expr);
+    if (level->waiting != NULL)
+        return postpone(resolver, level->waiting, key);
+    if (level->aliases == ALIASES_NEVER)
+        return resolve_expr(resolver, level, expr);
+    if ((key.sorts && !resolve_alias(resolver, level->query, expr)) ||
+        !resolve_expr(resolver, level, expr))
+        return false;
+    return !sql_has_window(sql_meaning(expr)) ||
+           refuse(resolver, expr->at,
+                  "this names a window function, which no window can use. Select from a subquery, "
+                  "or put its table before a column of that name.");
+}
+
 bool resolve_window(struct resolver *resolver, const struct level *level, struct sql_window *window)
 {
-    return window == NULL ||
-           ((window->base.text == NULL || find_base_window(resolver, level->query, window)) &&
-            resolve_list(resolver, level, window->partition) &&
-            resolve_order(resolver, level, window->order) &&
-            resolve_expr(resolver, level, window->start.offset) &&
-            resolve_expr(resolver, level, window->end.offset));
+    if (window == NULL)
+        return true;
+    if (window->base.text != NULL && !find_base_window(resolver, level->query, window))
+        return false;
+    for (size_t i = 0; i < window->partition.count; i++)
+        if (!resolve_window_key(resolver, level,
+                                (struct window_key){ window->partition.items[i], false }))
+            return false;
+    for (size_t i = 0; i < window->order.count; i++)
+        if (!resolve_window_key(resolver, level,
+                                (struct window_key){ window->order.items[i].expr, true }))
+            return false;
+    return resolve_expr(resolver, level, window->start.offset) &&
+           resolve_expr(resolver, level, window->end.offset);
 }
 
 static bool is_bare_star(const struct sql_expr *expr)

@@ -36,6 +36,15 @@ struct with {
 /* How a clause treats the aliases of its own select list. */
 enum aliases { ALIASES_NEVER, ALIASES_AFTER_COLUMNS, ALIASES_AFTER_GROUPS };
 
+/* Keys of windows that may name an item of a select list that is still being resolved. */
+struct waiting_keys {
+    struct window_key {
+        struct sql_expr *expr;
+        bool sorts;
+    } *items;
+    size_t count;
+};
+
 /* What names mean at one place in one query. Sources and fields before `first_` are out of reach.
  */
 struct level {
@@ -47,6 +56,7 @@ struct level {
     struct field *fields;
     size_t first_field, field_count;
     enum aliases aliases;
+    struct waiting_keys *waiting; /* NULL once the select list is complete */
 };
 
 /* PostgreSQL and MySQL mind case in places. A name is sought their way first, and then loosely. */
@@ -88,6 +98,8 @@ MUST_CHECK bool forbid_encrypted(struct resolver *resolver, struct sql_origin or
 MUST_CHECK bool forbid_encrypted_outputs(struct resolver *resolver, const struct sql_query *query);
 MUST_CHECK bool resolve_expr(struct resolver *resolver, const struct level *level,
                              struct sql_expr *expr);
+MUST_CHECK bool resolve_window_key(struct resolver *resolver, const struct level *level,
+                                   struct window_key key);
 MUST_CHECK bool resolve_window(struct resolver *resolver, const struct level *level,
                                struct sql_window *window);
 

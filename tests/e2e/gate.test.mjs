@@ -80,10 +80,8 @@ const BY_ENGINE = {
   sqlite: [['SELECT "nmae" FROM clubs', refused('Did you mean "name"')]],
   mariadb: [
     ['SELECT @@version', REFUSED],
-    [
-      'SELECT yr + 1 AS y, RANK() OVER (ORDER BY y) FROM invoices',
-      refused('Repeat its expression'),
-    ],
+    ['SELECT RANK() OVER (ORDER BY yr) AS yr FROM invoices', refused('names a window function')],
+    ['SELECT id FROM clubs WHERE RANK() OVER (ORDER BY id) = 1', /misuses .* a window function/],
   ],
 };
 
@@ -196,6 +194,11 @@ const AS_THE_ENGINE = {
     "SELECT id DIV 2, DATE '2024-01-31' + INTERVAL id MONTH FROM clubs WHERE name REGEXP '\\\\w+s$'",
     'SELECT c.id FROM clubs c JOIN invoices i ON i.club_id = c.id GROUP BY id',
     'SELECT id FROM clubs ORDER BY id LIMIT 1, 2',
+    'SELECT yr, SUM(total) AS total, RANK() OVER (ORDER BY total) FROM invoices GROUP BY yr',
+    'SELECT RANK() OVER w, i.*, -id AS club_id FROM (SELECT id FROM invoices) i WINDOW w AS (ORDER BY club_id)',
+    'SELECT -id AS yr, RANK() OVER (ORDER BY yr), RANK() OVER (ORDER BY yr + 0) FROM invoices',
+    'SELECT id AS yr, -yr AS y, COUNT(*) OVER (PARTITION BY yr), COUNT(*) OVER (PARTITION BY y) FROM invoices',
+    'SELECT -id AS yr FROM invoices ORDER BY RANK() OVER (ORDER BY yr), 1',
   ],
 };
 
