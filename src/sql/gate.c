@@ -46,12 +46,7 @@ static bool resolve_key(struct resolver *resolver, const struct level *level, st
     if (expr->kind == EXPR_NUMBER && text_to_int64(expr->words, &position))
         return resolve_ordinal(resolver, query, expr, position);
 
-    bool collates = resolver->dialect == DIALECT_SQLITE && expr->kind == EXPR_POSTFIX &&
-                    text_starts_with(expr->words, "COLLATE");
-    bool lists =
-        !sorts && (expr->kind == EXPR_ROW ||
-                   (expr->kind == EXPR_CALL && expr->call->function->kind == FUNCTION_GROUPING));
-    if (collates || lists) {
+    if (sql_collates_key(resolver->dialect, expr) || (!sorts && sql_is_key_list(expr))) {
         for (size_t i = 0; i < expr->args.count; i++)
             if (!resolve_key(resolver, level, expr->args.items[i], sorts))
                 return false;

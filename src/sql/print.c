@@ -98,8 +98,7 @@ static void print_select(struct printer *printer, const struct sql_query *query)
         print_source(printer, query->from);
     }
     print_clause(printer, " WHERE ", query->where, "");
-    print_list(printer, " GROUP BY ", query->group,
-               printer->dialect != DIALECT_SQLSERVER && printer->dialect != DIALECT_GENERIC);
+    print_group(printer, " GROUP BY ", query->group);
     print_text(printer, query->with_rollup ? " WITH ROLLUP" : "");
     printer->in_having = true;
     print_clause(printer, " HAVING ", query->having, "");

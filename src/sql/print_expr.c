@@ -54,12 +54,33 @@ static void print_string(struct printer *printer, const char *text, const char *
     }
 }
 
+/* Wherever an engine takes a number for a position, an output that is a number would be misread. */
 static void print_key(struct printer *printer, const struct sql_expr *expr, bool by_position)
 {
-    if (by_position && expr->kind == EXPR_OUTPUT)
+    if (by_position && expr->kind == EXPR_OUTPUT) {
         buf_printf(&printer->text, "%zu", expr->output.index + 1);
-    else
+    } else if (by_position && sql_collates_key(printer->dialect, expr)) {
+        print_list(printer, "(", expr->args, true);
+        buf_printf(&printer->text, " %s)", expr->words);
+    } else {
         print_expr(printer, expr);
+    }
+}
+
+void print_group(struct printer *printer, const char *before, struct sql_list keys)
+{
+    bool by_position = printer->dialect != DIALECT_SQLSERVER && printer->dialect != DIALECT_GENERIC;
+    for (size_t i = 0; i < keys.count; i++) {
+        const struct sql_expr *key = keys.items[i];
+        print_text(printer, i == 0 ? before : ", ");
+        if (!sql_is_key_list(key)) {
+            print_key(printer, key, by_position);
+            continue;
+        }
+        buf_printf(&printer->text, "%s(", key->kind == EXPR_CALL ? key->call->function->name : "");
+        print_group(printer, "", key->args);
+        print_text(printer, ")");
+    }
 }
 
 void print_list(struct printer *printer, const char *before, struct sql_list list, bool by_position)
@@ -176,8 +197,10 @@ static void print_column(struct printer *printer, const struct sql_expr *expr)
         print_text(printer, SCOPED_ALIAS ".");
         print_name(printer, printer->subject_name);
     } else {
+        print_text(printer, expr->reference->from_any_row ? "(ARRAY_AGG(" : "");
         buf_printf(&printer->text, "r%zu.", expr->reference->source->id);
         print_source_column(printer, expr->reference->source, expr->reference->index);
+        print_text(printer, expr->reference->from_any_row ? "))[1]" : "");
     }
 }
 

@@ -42,6 +42,7 @@ void print_query(struct printer *printer, const struct sql_query *query);
 /* Each prints nothing for an empty list. With `by_position`, an output is printed as its number. */
 void print_list(struct printer *printer, const char *before, struct sql_list list,
                 bool by_position);
+void print_group(struct printer *printer, const char *before, struct sql_list keys);
 void print_order(struct printer *printer, const char *before, struct sql_order order,
                  bool by_position);
 

@@ -113,7 +113,7 @@ MUST_CHECK bool resolve_select_list(struct resolver *resolver, const struct leve
 MUST_CHECK bool resolve_set_outputs(struct resolver *resolver, struct sql_query *query);
 
 /* resolve_grouping.c */
-bool is_grouped_by(const struct sql_query *query, const struct sql_source *source, size_t index);
+bool is_grouped_by(const struct sql_query *query, struct sql_source *source, size_t index);
 MUST_CHECK bool group_by_dependents(struct resolver *resolver, struct sql_query *query);
 
 /* gate.c */

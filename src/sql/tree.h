@@ -82,6 +82,7 @@ struct sql_reference {
     struct sql_source *source; /* never a join */
     size_t index;              /* into its table's columns, or else into its `columns` */
     bool correlated;           /* the source belongs to an enclosing query */
+    bool from_any_row;         /* of its group, which is not grouped by it but agrees on it */
     struct sql_origin origin;
 };
 

@@ -89,6 +89,18 @@ bool sql_is_aggregate(const struct sql_expr *expr)
            expr->call->over == NULL;
 }
 
+bool sql_is_key_list(const struct sql_expr *expr)
+{
+    return expr->kind == EXPR_ROW ||
+           (expr->kind == EXPR_CALL && expr->call->function->kind == FUNCTION_GROUPING);
+}
+
+bool sql_collates_key(enum sql_dialect dialect, const struct sql_expr *expr)
+{
+    return dialect == DIALECT_SQLITE && expr->kind == EXPR_POSTFIX &&
+           text_starts_with(expr->words, "COLLATE");
+}
+
 bool sql_has_window(const struct sql_expr *expr)
 {
     for (size_t i = 0; i < expr->args.count; i++)

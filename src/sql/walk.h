@@ -2,6 +2,7 @@
 #ifndef SQL_WALK_H
 #define SQL_WALK_H
 
+#include "sql/language.h"
 #include "sql/tree.h"
 
 /* Any function may be NULL. One that returns false skips what lies inside that part.
@@ -28,6 +29,12 @@ bool sql_is_call(const struct sql_expr *expr, const char *name);
 
 /* Whether it is an aggregate of its query's groups, as opposed to a window's. */
 bool sql_is_aggregate(const struct sql_expr *expr);
+
+/* Whether it lists keys, when it stands in a GROUP BY: (a, b), ROLLUP(a, b) and their kin. */
+bool sql_is_key_list(const struct sql_expr *expr);
+
+/* Whether it is a COLLATE under which an alias or a position still reads as it would alone. */
+bool sql_collates_key(enum sql_dialect dialect, const struct sql_expr *expr);
 
 /* Whether it holds a window function of its own query. */
 bool sql_has_window(const struct sql_expr *expr);

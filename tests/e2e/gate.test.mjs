@@ -165,6 +165,7 @@ const AS_THE_ENGINE = {
     'SELECT yr + 1 AS next FROM invoices WHERE next > 2024',
     'SELECT yr, SUM(total) AS total FROM invoices GROUP BY yr HAVING total > 100',
     'SELECT town AS t, id FROM clubs ORDER BY t COLLATE NOCASE, 2',
+    'SELECT 2 AS k, name FROM clubs ORDER BY k COLLATE NOCASE, id',
     "SELECT c.id, j.key, j.value FROM clubs c, json_each('[5, 6]') j",
     "SELECT COUNT(*) FILTER (WHERE memo GLOB 'o*'), '{\"a\": 1}' ->> '$.a' FROM invoices",
     `SELECT ${Array(120).fill('id').join(' + ')} FROM clubs`,
@@ -185,6 +186,14 @@ const AS_THE_ENGINE = {
     "SELECT id FROM clubs WHERE id = ANY (ARRAY[1, 2]) AND name ~* '^\\w+S$'",
     '(SELECT id FROM clubs ORDER BY id LIMIT 1) UNION (SELECT 9) ORDER BY 1',
     'SELECT total FROM invoices ORDER BY total FETCH FIRST 2 ROWS WITH TIES',
+    'SELECT id, yr, memo, COUNT(*) FROM invoices GROUP BY id, ROLLUP (yr), CUBE (3)',
+    'SELECT name, yr FROM clubs c JOIN invoices ON club_id = c.id GROUP BY (c.id, yr)',
+    `SELECT name, yr FROM clubs c JOIN invoices ON club_id = c.id
+     GROUP BY GROUPING SETS ((c.id, yr), (c.id))`,
+    'SELECT (SELECT SUM(qty * total) FROM items WHERE invoice_id = id) FROM invoices GROUP BY id',
+    "SELECT c.*, facts -> 'a', COUNT(*) FROM clubs c JOIN invoices ON club_id = c.id GROUP BY c.id",
+    "SELECT facts ->> 'a', COUNT(*) FROM clubs GROUP BY id, ROLLUP (1)",
+    "SELECT 2 AS k, yr, 'all', COUNT(*) FROM invoices GROUP BY ROLLUP (k, 3), yr",
   ],
   mariadb: [
     'SELECT yr, SUM(total) AS total FROM invoices GROUP BY yr HAVING total > 100',
@@ -257,7 +266,8 @@ for (const engine of ENGINES) {
     const site = await createLeague(t, engine, { scoped: true });
     await site.db.run(`DELETE FROM clubs WHERE tenant = 2; DELETE FROM invoices WHERE tenant = 2;
       DELETE FROM items WHERE invoice_id = 13; INSERT INTO payments VALUES (11, 1);
-      DELETE FROM items WHERE invoice_id = 11`);
+      DELETE FROM items WHERE invoice_id = 11; ALTER TABLE clubs ADD facts JSON;
+      UPDATE clubs SET facts = '{"a": [1]}' WHERE id < 3`);
     const queries = [...AS_THE_ENGINE.all, ...AS_THE_ENGINE[engine]];
     const [raw, gated, prints] = await Promise.all(
       ['raw', 'run', 'print'].map((mode) => drive(site, mode, queries)),
