@@ -161,6 +161,9 @@ struct sql_source *parse_from(struct parser *p);
 /* parse_select.c */
 struct sql_query *parse_select(struct parser *p);
 
+/* parse_repeat.c: for a whole statement, whose `tokens` have all been taken. */
+void parse_number_repeats(struct parser *p, const struct token *tokens, struct sql_query *query);
+
 /* parse_query.c */
 bool token_opens_query(const struct token *token);
 struct sql_query *parse_query_node(struct parser *p, enum sql_query_kind kind, size_t at);

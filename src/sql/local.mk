@@ -13,6 +13,7 @@ libtablechat_a_SOURCES += \
 	src/sql/parse_arguments.c src/sql/parse_call.c src/sql/parse_cursor.c \
 	src/sql/parse_expr.c src/sql/parse_literal.c src/sql/parse_name.c \
 	src/sql/parse_operand.c src/sql/parse_query.c src/sql/parse_refusal.c \
+	src/sql/parse_repeat.c \
 	src/sql/parse_select.c src/sql/parse_source.c src/sql/parse_type.c \
 	src/sql/parse_window.c \
 	src/sql/parser.c src/sql/parser.h \

@@ -67,7 +67,7 @@ static void check_height(struct parser *p, const struct sql_query *query)
 
 static struct sql_query *parse_statement(struct parser *p)
 {
-    p->next = lex_all(p);
+    const struct token *tokens = p->next = lex_all(p);
     parse_takes_on(p, ON_SQLSERVER, ";"); /* it is usual there before WITH */
     struct sql_query *query = parse_query(p);
     if (parse_takes_on(p, ON_SQLSERVER, "OPTION ( MAXRECURSION")) {
@@ -79,6 +79,8 @@ static struct sql_query *parse_statement(struct parser *p)
     if (p->next->kind != TOKEN_END)
         parse_unexpected(p, "the end of the statement");
     check_height(p, query);
+    if (parse_on(p, ON_POSTGRESQL))
+        parse_number_repeats(p, tokens, query);
     return query;
 }
 

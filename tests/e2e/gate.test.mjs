@@ -186,6 +186,12 @@ const AS_THE_ENGINE = {
     "SELECT id FROM clubs WHERE id = ANY (ARRAY[1, 2]) AND name ~* '^\\w+S$'",
     '(SELECT id FROM clubs ORDER BY id LIMIT 1) UNION (SELECT 9) ORDER BY 1',
     'SELECT total FROM invoices ORDER BY total FETCH FIRST 2 ROWS WITH TIES',
+    `SELECT COUNT(*), CASE WHEN id IN (SELECT club_id FROM invoices) THEN 'a' END FROM clubs
+     GROUP BY ROLLUP (case when ID in ( select club_id from invoices ) then 'a' end)`,
+    `SELECT DISTINCT (SELECT name FROM clubs c WHERE c.id = club_id) FROM invoices
+     ORDER BY (SELECT name FROM clubs c WHERE c.id = club_id) DESC`,
+    "SELECT id, name = (SELECT 'Voles') FROM clubs ORDER BY name = (SELECT 'voles') DESC, 1",
+    'SELECT id, id * (SELECT 1) FROM clubs ORDER BY id * (SELECT 1) * -1',
     'SELECT id, yr, memo, COUNT(*) FROM invoices GROUP BY id, ROLLUP (yr), CUBE (3)',
     'SELECT name, yr FROM clubs c JOIN invoices ON club_id = c.id GROUP BY (c.id, yr)',
     `SELECT name, yr FROM clubs c JOIN invoices ON club_id = c.id
