@@ -105,6 +105,10 @@ bool resolve_alias(struct resolver *resolver, const struct sql_query *query, str
 {
     const struct sql_output *items = query->outputs.items, *found = NULL;
     struct sql_name name = expr->reference->column;
+    /* SQLite takes the first alias that was written, before any column that only has the name. */
+    for (size_t i = 0; resolver->dialect == DIALECT_SQLITE && i < query->outputs.count; i++)
+        if (items[i].name.at != 0 && name_is(resolver, name, items[i].name.text, MATCH_COLUMN))
+            return resolve_output(resolver, query, i, expr);
     for (size_t i = 0; i < query->outputs.count; i++) {
         if (!name_is(resolver, name, items[i].name.text, MATCH_COLUMN))
             continue;

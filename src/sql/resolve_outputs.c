@@ -2,6 +2,8 @@
 #include "sql/resolver.h"
 #include "sql/walk.h"
 
+#include <string.h>
+
 enum { MAX_OUTPUTS = 1000 };
 
 static bool add_output(struct resolver *resolver, struct sql_outputs *outputs,
@@ -52,11 +54,16 @@ static bool expand_star(struct resolver *resolver, const struct level *level,
     return true;
 }
 
-/* The name by which PostgreSQL lets an outer query read an expression, or NULL. */
+/* The name by which PostgreSQL lets ORDER BY or an outer query read an expression, or NULL. */
 static struct sql_name implied_name(const struct sql_expr *expr)
 {
-    while (sql_is_call(expr, "CAST") || expr->kind == EXPR_SUBSCRIPT)
-        expr = expr->args.items[0];
+    if (sql_is_call(expr, "CAST") || expr->kind == EXPR_SUBSCRIPT ||
+        (expr->kind == EXPR_POSTFIX && text_starts_with(expr->words, "COLLATE")))
+        return implied_name(expr->args.items[0]);
+    const struct sql_expr *last =
+        expr->kind == EXPR_CASE ? expr->args.items[expr->args.count - 1] : NULL;
+    if (last != NULL && strcmp(last->lead, "ELSE") == 0)
+        return implied_name(last);
     if (expr->kind == EXPR_COLUMN)
         return (struct sql_name){ expr->reference->column.text, true, 0 };
     if (expr->kind == EXPR_SUBQUERY && expr->words == NULL)

@@ -75,6 +75,7 @@ const BY_ENGINE = {
     ['WITH invoices AS (SELECT * FROM invoices WHERE total>30) SELECT COUNT(*) FROM invoices', '2'],
     ["SELECT 'secrets'::regclass", REFUSED],
     ['SELECT c FROM clubs c', refused('no column "c"')],
+    ['SELECT COUNT(i.*) FROM clubs LEFT JOIN items i ON FALSE', refused('count its key')],
     ['SELECT yr + 1 AS next FROM invoices WHERE next > 1', refused('alias of this select list')],
   ],
   sqlite: [['SELECT "nmae" FROM clubs', refused('Did you mean "name"')]],
@@ -165,6 +166,7 @@ const AS_THE_ENGINE = {
     'SELECT yr + 1 AS next FROM invoices WHERE next > 2024',
     'SELECT yr, SUM(total) AS total FROM invoices GROUP BY yr HAVING total > 100',
     'SELECT town AS t, id FROM clubs ORDER BY t COLLATE NOCASE, 2',
+    'SELECT id, -id AS id FROM clubs ORDER BY id',
     'SELECT 2 AS k, name FROM clubs ORDER BY k COLLATE NOCASE, id',
     "SELECT c.id, j.key, j.value FROM clubs c, json_each('[5, 6]') j",
     "SELECT COUNT(*) FILTER (WHERE memo GLOB 'o*'), '{\"a\": 1}' ->> '$.a' FROM invoices",
@@ -186,6 +188,8 @@ const AS_THE_ENGINE = {
     "SELECT id FROM clubs WHERE id = ANY (ARRAY[1, 2]) AND name ~* '^\\w+S$'",
     '(SELECT id FROM clubs ORDER BY id LIMIT 1) UNION (SELECT 9) ORDER BY 1',
     'SELECT total FROM invoices ORDER BY total FETCH FIRST 2 ROWS WITH TIES',
+    "SELECT CASE WHEN id = 1 THEN 'A' ELSE name END FROM clubs ORDER BY name",
+    'SELECT name FROM (SELECT name COLLATE "C" FROM clubs) x',
     `SELECT COUNT(*), CASE WHEN id IN (SELECT club_id FROM invoices) THEN 'a' END FROM clubs
      GROUP BY ROLLUP (case when ID in ( select club_id from invoices ) then 'a' end)`,
     `SELECT DISTINCT (SELECT name FROM clubs c WHERE c.id = club_id) FROM invoices
