@@ -215,6 +215,12 @@ static bool is_resolved(const struct sql_expr *expr)
     return expr->kind != EXPR_COLUMN || expr->reference->source != NULL;
 }
 
+/* The other engines know no alias inside an expression, so there any column in reach comes first. */
+static bool engine_reads_aliases(const struct resolver *resolver)
+{
+    return resolver->dialect == DIALECT_SQLITE || sql_is_mysql(resolver->dialect);
+}
+
 /* Succeeds without changing `expr` if the level has nothing of that name. */
 static bool try_level(struct resolver *resolver, const struct level *level, bool correlated,
                       enum match match, struct sql_expr *expr)
@@ -225,6 +231,7 @@ static bool try_level(struct resolver *resolver, const struct level *level, bool
     bool column_wins = count == 1 && (level->aliases != ALIASES_AFTER_GROUPS ||
                                       is_grouped_by(level->query, field->source, field->index));
     bool alias_may_win = !correlated && level->aliases != ALIASES_NEVER && !column_wins &&
+                         engine_reads_aliases(resolver) &&
                          (count < 2 || sql_is_mysql(resolver->dialect));
     if (alias_may_win && !resolve_alias(resolver, level->query, expr))
         return false;
@@ -253,6 +260,10 @@ bool resolve_column(struct resolver *resolver, const struct level *level, struct
             if (is_resolved(expr))
                 return true;
         }
+        if (level->aliases != ALIASES_NEVER && !resolve_alias(resolver, level->query, expr))
+            return false;
+        if (is_resolved(expr))
+            return true;
     }
     struct sql_name typed = expr->reference->column;
     struct suggestions suggestions = start_suggestions(resolver, typed);

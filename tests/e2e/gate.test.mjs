@@ -148,6 +148,8 @@ const AS_THE_ENGINE = {
     'SELECT -id AS id FROM clubs ORDER BY id + 0',
     'SELECT -id AS id FROM clubs ORDER BY clubs.id',
     'SELECT 2 AS k, COUNT(*) FROM clubs GROUP BY k',
+    'SELECT id FROM invoices WHERE EXISTS (SELECT COUNT(*) AS yr FROM items HAVING yr > 2023)',
+    'SELECT id FROM invoices WHERE 5 IN (SELECT qty AS yr FROM items GROUP BY yr)',
     'SELECT id % 2 AS id, COUNT(*) FROM clubs GROUP BY id',
     'SELECT c.id, c.name, SUM(total) FROM clubs c JOIN invoices i ON club_id = c.id GROUP BY c.id',
     'SELECT id FROM clubs c WHERE EXISTS (SELECT * FROM invoices WHERE club_id = c.id AND yr / 2 > 1011)',
