@@ -3,6 +3,7 @@
 #include "sql/resolver.h"
 #include "sql/walk.h"
 
+#include <stdlib.h>
 #include <string.h>
 
 /* Stars over stars grow exponentially, so the length of the text is no bound. */
@@ -203,10 +204,19 @@ static bool merge_pair(struct resolver *resolver, enum sql_join join, struct fie
     return true;
 }
 
-/* In a star, SQLite leaves a merged column in its place, and the others put it first. */
-static bool arrange_fields(struct resolver *resolver, struct level *level, size_t first,
-                           const size_t *merged, size_t merged_count)
+static int compare_places(const void *a, const void *b)
 {
+    size_t left = *(const size_t *)a, right = *(const size_t *)b;
+    return (left > right) - (left < right);
+}
+
+/* In a star, SQLite leaves a merged column in its place, and the others put it first: MySQL in the
+ * order of its table, and not of the USING. The rest follow from `leading` on, and around. */
+static bool arrange_fields(struct resolver *resolver, struct level *level, size_t first,
+                           size_t leading, size_t *merged, size_t merged_count)
+{
+    if (sql_is_mysql(resolver->dialect))
+        qsort(merged, merged_count, sizeof *merged, compare_places);
     size_t count = level->field_count - first;
     struct field *before = arena_array(resolver->arena, count, sizeof *before);
     if (before == NULL)
@@ -218,9 +228,11 @@ static bool arrange_fields(struct resolver *resolver, struct level *level, size_
             return false;
         before[merged[i] - first].name = NULL;
     }
-    for (size_t i = 0; i < count; i++)
-        if (before[i].name != NULL && !add_field(resolver, level, before[i]))
+    for (size_t i = 0; i < count; i++) {
+        struct field field = before[(leading - first + i) % count];
+        if (field.name != NULL && !add_field(resolver, level, field))
             return false;
+    }
     return true;
 }
 
@@ -245,14 +257,18 @@ static bool resolve_using(struct resolver *resolver, struct level *level, struct
     }
     all->words = "AND";
     join->on = count == 1 ? all->args.items[0] : all;
+
+    /* MySQL reads a RIGHT JOIN as the LEFT JOIN with its sides swapped. */
+    bool swaps = join->join == JOIN_RIGHT && sql_is_mysql(resolver->dialect);
+    size_t *kept = swaps ? rights : lefts, *dropped = swaps ? lefts : rights;
     for (size_t i = 0; i < count; i++) {
-        if (level->fields[rights[i]].name == NULL)
+        if (level->fields[dropped[i]].name == NULL)
             return refuse(resolver, join->using.items[i].at, "USING names this column twice.");
-        if (!merge_pair(resolver, join->join, &level->fields[lefts[i]], &level->fields[rights[i]]))
+        if (!merge_pair(resolver, swaps ? JOIN_LEFT : join->join, &level->fields[kept[i]], &level->fields[dropped[i]]))
             return false;
     }
     return count_columns(resolver, level->field_count, join->at) &&
-           arrange_fields(resolver, level, sides.left.first_field, lefts, count);
+           arrange_fields(resolver, level, sides.left.first_field, swaps ? sides.right.first_field : sides.left.first_field, kept, count);
 }
 
 static bool resolve_join(struct resolver *resolver, struct level *level, struct sql_source *join)

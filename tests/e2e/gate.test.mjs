@@ -142,6 +142,9 @@ const AS_THE_ENGINE = {
   all: [
     'SELECT * FROM items JOIN payments USING (invoice_id)',
     'SELECT * FROM items NATURAL LEFT JOIN payments',
+    'SELECT * FROM clubs, items NATURAL RIGHT JOIN payments',
+    'SELECT * FROM invoices JOIN (SELECT 5 AS z, yr, id FROM invoices) b USING (yr, id)',
+    'SELECT * FROM invoices RIGHT JOIN (SELECT 5 AS z, yr, id FROM invoices) b USING (id, yr)',
     'SELECT invoice_id, items.*, payments.* FROM payments RIGHT JOIN items USING (invoice_id)',
     'SELECT * FROM clubs c JOIN (invoices i JOIN items l ON l.invoice_id = i.id) ON c.id = i.club_id',
     'SELECT -id AS id FROM clubs ORDER BY id',
