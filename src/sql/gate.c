@@ -55,7 +55,8 @@ static bool resolve_key(struct resolver *resolver, const struct level *level, st
     const struct field *unused;
     if (expr->kind == EXPR_COLUMN &&
         (expr->reference->table.text == NULL || query->kind != QUERY_SELECT) &&
-        (sorts || field_find(resolver, level, expr->reference->column, MATCH_COLUMN, &unused) == 0) &&
+        (sorts ||
+         field_find(resolver, level, expr->reference->column, MATCH_COLUMN, &unused) == 0) &&
         !resolve_alias(resolver, query, expr))
         return false;
     return expr->kind == EXPR_OUTPUT || resolve_expr(resolver, level, expr);

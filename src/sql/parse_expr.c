@@ -322,6 +322,8 @@ static struct sql_expr *parse_prefix(struct parser *p, size_t at, const char *wo
             number = number[0] == '-' ? number + 1 : parse_printf(p, "-%s", number);
         return parse_node(p, EXPR_NUMBER, at, number);
     }
+    if (words[0] == '+' && parse_on(p, ON_MYSQLS)) /* which sees an alias through it */
+        return operand;
     struct sql_expr *expr = parse_node(p, EXPR_PREFIX, at, words);
     parse_add(p, expr, NULL, operand);
     return expr;

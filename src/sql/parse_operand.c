@@ -84,7 +84,9 @@ static struct sql_expr *parse_term(struct parser *p)
     }
     expr = parse_reference(p);
     if (expr->kind == EXPR_STAR)
-        parse_refuse(p, at, "A star stands only as a whole select item, or in COUNT(*). To count the rows of one table in an outer join, count its key.");
+        parse_refuse(p, at,
+                     "A star stands only as a whole select item, or in COUNT(*). To count the rows "
+                     "of one table in an outer join, count its key.");
     return expr;
 }
 

@@ -1,6 +1,6 @@
-/* PostgreSQL requires some keys of GROUP BY and ORDER BY to be the very expression of a select item.
- * Two copies of a subquery stop being that once each has its own aliases and scope parameters. So a
- * key that repeats such an item, token for token, becomes the item's position. */
+/* PostgreSQL requires some keys of GROUP BY and ORDER BY to be the very expression of a select
+ * item. Two copies of a subquery stop being that once each has its own aliases and scope
+ * parameters. So a key that repeats such an item, token for token, becomes the item's position. */
 #include "sql/grammar.h"
 
 #include "sql/walk.h"

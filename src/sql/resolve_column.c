@@ -215,7 +215,8 @@ static bool is_resolved(const struct sql_expr *expr)
     return expr->kind != EXPR_COLUMN || expr->reference->source != NULL;
 }
 
-/* The other engines know no alias inside an expression, so there any column in reach comes first. */
+/* The other engines know no alias inside an expression, so there any column in reach comes first.
+ */
 static bool engine_reads_aliases(const struct resolver *resolver)
 {
     return resolver->dialect == DIALECT_SQLITE || sql_is_mysql(resolver->dialect);

@@ -33,7 +33,7 @@ bool is_grouped_by(const struct sql_query *query, struct sql_source *source, siz
 
 static bool lacks_equality(const struct sql_source *source, size_t index)
 {
-    static const char *const types[] = { "json", "xml", "point", "line",    "lseg",
+    static const char *const types[] = { "json", "xml",  "point",  "line",   "lseg",
                                          "box",  "path", "circle", "polygon" };
     return strings_contain((struct strings){ types, COUNT_OF(types) },
                            source->table->db->columns[index].type_name);

@@ -264,11 +264,13 @@ static bool resolve_using(struct resolver *resolver, struct level *level, struct
     for (size_t i = 0; i < count; i++) {
         if (level->fields[dropped[i]].name == NULL)
             return refuse(resolver, join->using.items[i].at, "USING names this column twice.");
-        if (!merge_pair(resolver, swaps ? JOIN_LEFT : join->join, &level->fields[kept[i]], &level->fields[dropped[i]]))
+        if (!merge_pair(resolver, swaps ? JOIN_LEFT : join->join, &level->fields[kept[i]],
+                        &level->fields[dropped[i]]))
             return false;
     }
     return count_columns(resolver, level->field_count, join->at) &&
-           arrange_fields(resolver, level, sides.left.first_field, swaps ? sides.right.first_field : sides.left.first_field, kept, count);
+           arrange_fields(resolver, level, sides.left.first_field,
+                          swaps ? sides.right.first_field : sides.left.first_field, kept, count);
 }
 
 static bool resolve_join(struct resolver *resolver, struct level *level, struct sql_source *join)

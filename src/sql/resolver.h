@@ -41,7 +41,7 @@ struct waiting_keys {
     struct window_key {
         struct sql_expr *expr;
         bool sorts;
-    } *items;
+    } * items;
     size_t count;
 };
 

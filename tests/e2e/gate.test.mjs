@@ -149,6 +149,7 @@ const AS_THE_ENGINE = {
     'SELECT * FROM clubs c JOIN (invoices i JOIN items l ON l.invoice_id = i.id) ON c.id = i.club_id',
     'SELECT -id AS id FROM clubs ORDER BY id',
     'SELECT -id AS id FROM clubs ORDER BY id + 0',
+    'SELECT -id AS id FROM clubs ORDER BY +id',
     'SELECT -id AS id FROM clubs ORDER BY clubs.id',
     'SELECT 2 AS k, COUNT(*) FROM clubs GROUP BY k',
     'SELECT id FROM invoices WHERE EXISTS (SELECT COUNT(*) AS yr FROM items HAVING yr > 2023)',
