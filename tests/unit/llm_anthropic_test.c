@@ -24,7 +24,7 @@
 #define THINKING(index) START(index, "{'type':'thinking','thinking':'','signature':''}")
 #define SIGN(index) DELTA(index, "{'type':'signature_delta','signature':'sig'}")
 
-struct reading {
+struct streamed {
     struct arena *arena;
     struct buf said; /* each piece, and a bar */
     struct llm_reply reply;
@@ -34,15 +34,15 @@ struct reading {
 static int set_up(void **state)
 {
     struct arena *arena = arena_new(256 * MIB);
-    struct reading *reading = arena_alloc(arena, sizeof *reading);
-    *reading = (struct reading){ .arena = arena, .said.arena = arena };
+    struct streamed *reading = arena_alloc(arena, sizeof *reading);
+    *reading = (struct streamed){ .arena = arena, .said.arena = arena };
     *state = reading;
     return 0;
 }
 
 static int tear_down(void **state)
 {
-    arena_free(((struct reading *)*state)->arena);
+    arena_free(((struct streamed *)*state)->arena);
     return 0;
 }
 
@@ -62,7 +62,7 @@ static void on_text(void *said, const char *text)
 }
 
 /* Reads a stream that arrives in two pieces. The scratch arena is gone before the reply is used. */
-static bool read_split(struct reading *r, const char *events, size_t cut)
+static bool read_split(struct streamed *r, const char *events, size_t cut)
 {
     struct arena *scratch = arena_new(64 * MIB);
     struct llm_request request = { .on_text = on_text, .context = &r->said };
@@ -84,12 +84,12 @@ static bool read_split(struct reading *r, const char *events, size_t cut)
     return read;
 }
 
-static void expect_json(struct reading *r, struct json_object *value, const char *expected)
+static void expect_json(struct streamed *r, struct json_object *value, const char *expected)
 {
     assert_string_equal(js_text(value), quoted(r->arena, expected));
 }
 
-static void expect_reply(struct reading *r, const char *events, enum llm_stop stop,
+static void expect_reply(struct streamed *r, const char *events, enum llm_stop stop,
                          const char *replay)
 {
     assert_true(read_split(r, events, 0));
@@ -98,7 +98,7 @@ static void expect_reply(struct reading *r, const char *events, enum llm_stop st
     expect_json(r, r->reply.replay, replay);
 }
 
-static void expect_failure(struct reading *r, const char *events, const char *detail)
+static void expect_failure(struct streamed *r, const char *events, const char *detail)
 {
     assert_false(read_split(r, events, 0));
     if (strstr(r->err.detail, detail) == NULL)
@@ -125,7 +125,7 @@ static const char whole_turn[] =
 
 static void reads_a_turn_split_at_every_byte(void **state)
 {
-    struct reading *r = *state;
+    struct streamed *r = *state;
     for (size_t cut = 0; cut < sizeof whole_turn; cut++) {
         assert_true(read_split(r, whole_turn, cut));
         assert_string_equal(buf_text(&r->said), "Größe |😀|");
@@ -146,7 +146,7 @@ static void reads_a_turn_split_at_every_byte(void **state)
 
 static void survives_damage_at_every_byte(void **state)
 {
-    struct reading *r = *state;
+    struct streamed *r = *state;
     size_t failures = 0;
     for (size_t at = 0; at + 1 < sizeof whole_turn; at++) {
         for (const char *wrong = "7'\n\xFF"; *wrong != '\0'; wrong++) {
@@ -161,7 +161,7 @@ static void survives_damage_at_every_byte(void **state)
 
 static void maps_stop_reasons(void **state)
 {
-    struct reading *r = *state;
+    struct streamed *r = *state;
     expect_reply(r, END("end_turn"), LLM_STOP_COMPLETE, "[]");
     expect_reply(r, END("stop_sequence"), LLM_STOP_COMPLETE, "[]");
     expect_reply(r, END("pause_turn"), LLM_STOP_PAUSED, "[]");
@@ -178,7 +178,7 @@ static void maps_stop_reasons(void **state)
 
 static void passes_on_only_a_plain_refusal_category(void **state)
 {
-    struct reading *r = *state;
+    struct streamed *r = *state;
     expect_reply(r, REFUSAL("general_harms"), LLM_STOP_REFUSED, "[]");
     assert_string_equal(r->reply.refusal_category, "general_harms");
     expect_reply(r, REFUSAL("<b>any words</b>"), LLM_STOP_REFUSED, "[]");
@@ -187,7 +187,7 @@ static void passes_on_only_a_plain_refusal_category(void **state)
 
 static void drops_what_cannot_be_replayed(void **state)
 {
-    struct reading *r = *state;
+    struct streamed *r = *state;
     expect_reply(r, CALL(0, "a") CLOSE(0) CALL(1, "b") INPUT(1, "{\\'x") END("max_tokens"),
                  LLM_STOP_TRUNCATED, "[]");
     expect_reply(r, CALL(0, "a") CLOSE(0) END("end_turn"), LLM_STOP_COMPLETE, "[]");
@@ -197,7 +197,7 @@ static void drops_what_cannot_be_replayed(void **state)
 
 static void repairs_text(void **state)
 {
-    struct reading *r = *state;
+    struct streamed *r = *state;
     assert_true(read_split(r,
                            START(0, "{'type':'text','text':'a'}") SAY(0, "b\\u0000c")
                                SAY(0, "\\ud83d") SAY(0, "\\ude00d") SAY(0, "\xC3") END("end_turn"),
@@ -245,7 +245,7 @@ static void refuses_a_malformed_stream(void **state)
 
 static void limits_the_reply(void **state)
 {
-    struct reading *r = *state;
+    struct streamed *r = *state;
     struct buf events = { .arena = r->arena };
     buf_add(&events, TEXT(0));
     for (size_t size = 0; size <= LLM_MAX_REPLY; size += 8000)
@@ -261,7 +261,7 @@ static void limits_the_reply(void **state)
 
 static void leaves_out_of_a_request_what_would_be_rejected(void **state)
 {
-    struct reading *r = *state;
+    struct streamed *r = *state;
     assert_true(read_split(r, THINKING(0) SIGN(0) CLOSE(0) END("pause_turn"), 0));
     const struct config_model settings = { .name = "m", .max_tokens = 9 };
     const struct llm_message messages[] = { { .role = LLM_USER, .text = "Hi" },
