@@ -109,6 +109,34 @@ unsigned char *crypto_from_base64(struct arena *arena, const char *text, size_t 
     return bytes;
 }
 
+unsigned char *crypto_from_base64url(struct arena *arena, const char *text, size_t length,
+                                     size_t *size_out)
+{
+    static const char digits[] = "ABCDEFGHIJKLMNOPQRSTUVWXYZabcdefghijklmnopqrstuvwxyz0123456789-_";
+    unsigned char *bytes = arena_alloc(arena, length / 4 * 3 + 3);
+    if (bytes == NULL) {
+        errno = ENOMEM;
+        return NULL;
+    }
+    unsigned pending = 0, bits = 0;
+    size_t size = 0, at = 0;
+    for (const char *digit; at < length && (digit = memchr(digits, text[at], 64)) != NULL; at++) {
+        pending = pending << 6 | (unsigned)(digit - digits);
+        bits += 6;
+        if (bits >= 8) {
+            bits -= 8;
+            bytes[size++] = (unsigned char)(pending >> bits);
+            pending &= (1U << bits) - 1;
+        }
+    }
+    if (at < length || bits == 6 || pending != 0) {
+        errno = EINVAL;
+        return NULL;
+    }
+    *size_out = size;
+    return bytes;
+}
+
 void crypto_wipe(void *bytes, size_t size)
 {
     OPENSSL_cleanse(bytes, size);

@@ -42,6 +42,10 @@ MUST_CHECK bool crypto_unseal(struct arena *arena, const unsigned char key[CRYPT
 char *crypto_to_base64(struct arena *arena, const void *bytes, size_t size);
 unsigned char *crypto_from_base64(struct arena *arena, const char *text, size_t *size_out);
 
+/* The same for base64url with no padding, in the one spelling that an encoder gives. */
+unsigned char *crypto_from_base64url(struct arena *arena, const char *text, size_t length,
+                                     size_t *size_out);
+
 MUST_CHECK bool crypto_random(void *bytes, size_t size);
 
 #endif

@@ -152,6 +152,22 @@ struct json_object *js_member(struct json_object *object, const char *key, enum 
     return json_object_is_type(member, type) ? member : NULL;
 }
 
+struct json_object *js_at_path(struct json_object *object, const char *path)
+{
+    struct json_object *found = NULL;
+    if (!json_object_is_type(object, json_type_object) ||
+        json_object_object_get_ex(object, path, &found))
+        return found;
+    struct json_object_iterator at = json_object_iter_begin(object);
+    const struct json_object_iterator end = json_object_iter_end(object);
+    for (; found == NULL && !json_object_iter_equal(&at, &end); json_object_iter_next(&at)) {
+        const char *name = json_object_iter_peek_name(&at);
+        if (text_starts_with(path, name) && path[strlen(name)] == '.')
+            found = js_at_path(json_object_iter_peek_value(&at), path + strlen(name) + 1);
+    }
+    return found;
+}
+
 bool js_is_true(struct json_object *object, const char *key)
 {
     return json_object_get_boolean(js_member(object, key, json_type_boolean));

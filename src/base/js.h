@@ -49,6 +49,9 @@ MUST_CHECK bool js_parse_object(struct arena *arena, const char *what, const cha
 /* A borrowed member. NULL if it is absent or of another type, or if `object` is not an object. */
 struct json_object *js_member(struct json_object *object, const char *key, enum json_type type);
 
+/* The borrowed value at a path such as "a.b", or NULL. A member's own name may hold dots. */
+struct json_object *js_at_path(struct json_object *object, const char *path);
+
 /* Whether that member is the boolean true. */
 bool js_is_true(struct json_object *object, const char *key);
 

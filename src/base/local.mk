@@ -13,6 +13,7 @@ libtablechat_a_SOURCES += \
 	src/base/markdown.c src/base/markdown.h \
 	src/base/phrase.c src/base/phrase.h \
 	src/base/problems.c src/base/problems.h \
+	src/base/signature.c src/base/signature.h \
 	src/base/text.c src/base/text.h \
 	src/base/thread.c src/base/thread.h \
 	src/base/zone.c src/base/zone.h

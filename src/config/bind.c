@@ -2,7 +2,6 @@
 
 #include "base/crypto.h"
 #include "config/source.h"
-#include "config/unsupported.h"
 
 #include <confuse.h>
 #include <string.h>
@@ -112,11 +111,8 @@ static void report_bad_value(struct loader *loader, const struct node *node)
                    *choice);
     if (loader_need(loader, wanted.failed ? NULL : wanted.bytes) == NULL)
         return;
-    loader_report(loader, node, node->line, "%s = %.*s is %s; write %s", node->name,
-                  (int)text_prefix_size(text, strlen(text), 40), text,
-                  unsupported_value(node->name, text) ? "not supported by this version"
-                                                      : "not valid",
-                  buf_text(&wanted));
+    loader_report(loader, node, node->line, "%s = %.*s is not valid; write %s", node->name,
+                  (int)text_prefix_size(text, strlen(text), 40), text, buf_text(&wanted));
 }
 
 static void bind_key(struct loader *loader, const struct node *node, void *field)

@@ -2,6 +2,7 @@
 
 #include "base/crypto.h"
 #include "config/bind.h"
+#include "config/identity.h"
 #include "config/model.h"
 #include "config/rules.h"
 #include "config/tree.h"
@@ -173,6 +174,7 @@ static bool load(struct loader *loader, const char *path, struct config *config)
         return false;
     bind_section(loader, &root, config);
     model_finish(loader, &root, &config->model);
+    identity_finish(loader, &root, &config->auth);
     config->sql.needs_approval = config->sql.approval == APPROVAL_REQUIRED;
     finish_keys(loader, &root);
     finish_plugins(&root, config);

@@ -36,7 +36,19 @@ struct config_user {
     struct strings roles;
 };
 
-enum auth_mode { AUTH_REMOTE_USER, AUTH_NONE };
+enum auth_mode { AUTH_REMOTE_USER, AUTH_NONE, AUTH_JWT };
+
+enum { CONFIG_ORIGINS_SIZE = 1500 }; /* bytes in all of allowed-origins, with a space for each */
+
+/* All but the two claims may be NULL. With AUTH_JWT, exactly one of `key` and `jwks_url` is set. */
+struct config_jwt {
+    const char *secret, *public_key_file;
+    const struct signature_key *key; /* from either of those */
+    const char *jwks_url, *jwks_ca_file;
+    const char *cookie;
+    const char *issuer, *audience;
+    const char *tenant_claim, *roles_claim; /* names or dotted paths */
+};
 
 struct config_auth {
     enum auth_mode mode;
@@ -45,6 +57,8 @@ struct config_auth {
     const char *tenant_variable, *roles_variable; /* or NULL; never HTTP_* */
     struct strings require_roles;                 /* any one of them admits */
     struct strings allowed_origins;               /* scheme://host[:port], in lower case */
+    const char *login_url;                        /* or NULL */
+    struct config_jwt jwt;
 };
 
 struct config_chat {

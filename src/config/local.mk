@@ -1,6 +1,7 @@
 libtablechat_a_SOURCES += \
 	src/config/bind.c src/config/bind.h \
 	src/config/config.c src/config/config.h \
+	src/config/identity.c src/config/identity.h \
 	src/config/keys.h \
 	src/config/keys_file.c src/config/keys_file.h \
 	src/config/loader.c src/config/loader.h \

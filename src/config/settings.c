@@ -39,7 +39,7 @@ static const char *const log_levels[] = { "debug", "info", "warning", "error", N
 static const char *const providers[] = { "anthropic", "openai", "golden", NULL };
 static const char *const key_headers[] = { "authorization", "api-key", NULL };
 static const char *const limit_fields[] = { "max_tokens", "max_completion_tokens", NULL };
-static const char *const auth_modes[] = { "remote-user", "none", NULL };
+static const char *const auth_modes[] = { "remote-user", "none", "jwt", NULL };
 static const char *const approvals[] = { "none", "required", NULL };
 static const char *const dialects[] = { "sqlite",    "postgresql", "mariadb", "mysql",
                                         "sqlserver", "generic",    NULL };
@@ -123,6 +123,16 @@ const struct setting settings[] = {
     { "roles-variable", AUTH(roles_variable), .check = value_check_variable },
     { "require-roles", AUTH(require_roles), .is_list = true },
     { "allowed-origins", AUTH(allowed_origins), .is_list = true, .check = value_check_origin },
+    { "login-url", AUTH(login_url), .check = value_check_link },
+    { "jwt-secret", AUTH(jwt.secret), .kind = SETTING_SECRET },
+    { "jwt-public-key-file", AUTH(jwt.public_key_file), .kind = SETTING_PATH },
+    { "jwks-url", AUTH(jwt.jwks_url), .check = value_check_secure_url },
+    { "jwks-ca-file", AUTH(jwt.jwks_ca_file), .kind = SETTING_PATH, .check = value_check_readable },
+    { "jwt-cookie", AUTH(jwt.cookie), .check = value_check_word },
+    { "issuer", AUTH(jwt.issuer) },
+    { "audience", AUTH(jwt.audience) },
+    { "tenant-claim", AUTH(jwt.tenant_claim), .fallback = "tenant_id" },
+    { "roles-claim", AUTH(jwt.roles_claim), .fallback = "roles" },
 
     { "user", AUTH(users), TITLED(IN_USER), ITEMS(config_user, config_auth, user_count),
       .title_keeps_case = true },

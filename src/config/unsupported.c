@@ -11,16 +11,8 @@ static const struct {
     const char *words;
 } names[] = {
     { IN_TOP, "slack" },
-    { IN_AUTH, "jwt-cookie jwt-secret jwt-secret-file jwt-public-key-file jwks-url issuer audience "
-               "tenant-claim roles-claim login-url" },
     { IN_USER, "slack-id" },
     { IN_CHAT, "daily-turn-cap" },
-};
-
-static const struct {
-    const char *key, *words;
-} values[] = {
-    { "mode", "jwt" },
 };
 
 static bool is_among(const char *word, const char *words)
@@ -38,14 +30,6 @@ bool unsupported_name(unsigned places, const char *name)
 {
     for (size_t i = 0; i < COUNT_OF(names); i++)
         if ((names[i].place & places) != 0 && is_among(name, names[i].words))
-            return true;
-    return false;
-}
-
-bool unsupported_value(const char *key, const char *value)
-{
-    for (size_t i = 0; i < COUNT_OF(values); i++)
-        if (text_same_nocase(values[i].key, key) && is_among(value, values[i].words))
             return true;
     return false;
 }

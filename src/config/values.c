@@ -56,11 +56,42 @@ const char *value_check_url(char *text)
     return NULL;
 }
 
+static bool is_loopback(const char *host)
+{
+    static const char *const names[] = { "localhost", "127.0.0.1", "[::1]" };
+    for (size_t i = 0; i < COUNT_OF(names); i++) {
+        if (!text_starts_with(host, names[i]))
+            continue;
+        const char *rest = host + strlen(names[i]);
+        if (*rest == ':')
+            rest += 1 + strspn(rest + 1, "0123456789");
+        return *rest == '/' || *rest == '\0';
+    }
+    return false;
+}
+
+const char *value_check_secure_url(char *text)
+{
+    const char *host = find_host(text);
+    if (host == NULL || (!text_starts_with(text, "https:") && !is_loopback(host)))
+        return "must be an https URL, or an http one on localhost, since whoever can change its "
+               "answer can sign in as anyone";
+    return NULL;
+}
+
+const char *value_check_link(char *text)
+{
+    if (text[0] == '/' ? !is_visible_ascii(text) : find_host(text) == NULL)
+        return "must be an http or https URL, or a path that starts with /, such as "
+               "\"/login?next={return}\"";
+    return NULL;
+}
+
 const char *value_check_origin(char *text)
 {
     drop_ending(text, "/");
     char *host = find_host(text);
-    if (host == NULL || strpbrk(host, "/?#@*") != NULL)
+    if (host == NULL || strpbrk(host, "/?#@*;,'") != NULL)
         return "must list origins with no path or wildcard, such as \"https://app.example.com\"";
     /* Browsers send an origin in lower case, and without the scheme's own port. */
     lower_case(host, strlen(host));

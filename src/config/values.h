@@ -10,9 +10,11 @@
 value_check value_check_column;
 value_check value_check_function;
 value_check value_check_header;
+value_check value_check_link;
 value_check value_check_mount;
 value_check value_check_origin;
 value_check value_check_readable;
+value_check value_check_secure_url;
 value_check value_check_url;
 value_check value_check_variable;
 value_check value_check_word;

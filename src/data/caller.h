@@ -4,13 +4,20 @@
 
 #include "base/text.h"
 
+struct json_object;
+
 struct caller {
     const char *user;   /* never NULL or empty */
     const char *tenant; /* or NULL */
     struct strings roles;
+    struct json_object *claims; /* a token's, or NULL; only its request's thread may read them */
 };
 
-/* The claim of that name, or NULL if the caller has none. */
+/* The claim of that name or dotted path, or NULL if the caller has none. */
 const char *caller_claim(const struct caller *caller, const char *name);
+
+/* Borrows the text of a claim that is a string or an exact integer. NULL for any other, and for an
+ * empty one. */
+const char *caller_claim_text(struct json_object *claim);
 
 #endif

@@ -1,5 +1,7 @@
 #include "http/auth.h"
 
+#include "http/bearer.h"
+
 #include <string.h>
 #include <strings.h>
 
@@ -48,7 +50,7 @@ bool auth_identify(struct request *request, struct error *err)
     const struct config_auth *auth = &request->app->config->auth;
     if (request->serve_user != NULL)
         request->caller = app_caller(request->app, request->serve_user);
-    else if (!identify_remote_user(request, err))
+    else if (!(auth->mode == AUTH_JWT ? bearer_identify : identify_remote_user)(request, err))
         return false;
     if (auth->require_roles.count > 0 &&
         !strings_overlap(auth->require_roles, request->caller.roles))

@@ -1,10 +1,14 @@
 libtablechat_a_SOURCES += \
 	src/http/auth.c src/http/auth.h \
+	src/http/bearer.c src/http/bearer.h \
 	src/http/confirmations.c \
 	src/http/conversations.c \
+	src/http/cors.c src/http/cors.h \
 	src/http/export.c \
 	src/http/gateway.c src/http/gateway.h \
 	src/http/handlers.h \
+	src/http/jwks.c src/http/jwks.h \
+	src/http/jwt.c src/http/jwt.h \
 	src/http/media.c \
 	src/http/page.c \
 	src/http/request.c src/http/request.h \

@@ -4,23 +4,39 @@
 #include "connector/media_content.h"
 #include "web/assets.h"
 
+#include <assert.h>
 #include <string.h>
 
-#define CONTENT_POLICY                                                                             \
-    "default-src 'none'; script-src 'self'; style-src 'self'; connect-src 'self'; "                \
-    "base-uri 'none'; form-action 'none'; frame-ancestors 'none'; "                                \
-    "require-trusted-types-for 'script'; img-src 'self'"
-
-/* Images may come from other sites only if some media table holds URLs. */
-static const char *content_policy(const struct schema *schema)
+static bool links_to_images(const struct schema *schema)
 {
     for (size_t i = 0; i < schema->table_count; i++) {
         const struct table *table = schema->tables[i];
         if ((table->connectors & CONNECTOR_MEDIA) != 0 && !media_is_binary(table))
-            return CONTENT_POLICY " http: https:";
+            return true;
     }
-    return CONTENT_POLICY;
+    return false;
 }
+
+/* NULL without memory. Images may come from other sites only if some media table holds URLs. */
+static const char *content_policy(const struct request *request)
+{
+    struct strings origins = request->app->config->auth.allowed_origins;
+    struct buf policy = { .arena = request->chat.arena };
+    buf_add(&policy, "default-src 'none'; script-src 'self'; style-src 'self'; connect-src 'self'; "
+                     "base-uri 'none'; form-action 'none'; frame-ancestors");
+    for (size_t i = 0; i < origins.count; i++)
+        buf_printf(&policy, " %s", origins.items[i]);
+    if (origins.count == 0)
+        buf_add(&policy, " 'none'");
+    buf_add(&policy, "; require-trusted-types-for 'script'; img-src 'self'");
+    if (links_to_images(data_schema(request->app->chat.data)))
+        buf_add(&policy, " http: https:");
+    return buf_text(&policy);
+}
+
+/* A header that does not fit is left out. One of the origins may come again, for CORS. */
+static_assert(sizeof((struct request *)NULL)->headers >= 2 * CONFIG_ORIGINS_SIZE + KIB,
+              "the policy must always fit");
 
 static bool send_asset(struct request *request, const char *name, const char *caching,
                        struct error *err)
@@ -28,8 +44,10 @@ static bool send_asset(struct request *request, const char *name, const char *ca
     const struct web_asset *asset = web_find_asset(name);
     if (asset == NULL)
         return fail(err, ERROR_NOT_FOUND, "There is nothing at this address.");
-    response_header(request, "Content-Security-Policy",
-                    content_policy(data_schema(request->app->chat.data)));
+    const char *policy = content_policy(request);
+    if (policy == NULL)
+        return fail_memory(err);
+    response_header(request, "Content-Security-Policy", policy);
     response_header(request, "Referrer-Policy", "same-origin");
     response_header(request, "Cache-Control", caching);
     response_send_versioned(request, asset->version, asset->content_type, asset->bytes,

@@ -24,8 +24,9 @@ struct request {
     struct caller caller;                           /* zeroed on a route open to anyone */
     struct json_object *body;                       /* an object, on routes that take one */
 
-    char headers[KIB]; /* for the response; fixed, so that an error can be sent without memory */
-    int status;        /* 0 until the response has begun */
+    char
+        headers[4 * KIB]; /* for the response; fixed, so that an error can be sent without memory */
+    int status;           /* 0 until the response has begun */
     struct turn_outcome outcome; /* for the log */
 };
 

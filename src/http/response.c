@@ -126,6 +126,9 @@ void response_error(struct request *request, const struct error *err)
     enum error_code code = err->code == ERROR_CANCELLED ? ERROR_UNAVAILABLE : err->code;
     struct json_object *body =
         js_object("code", js_string(error_name(code)), "message", js_string(err->message), NULL);
+    if (code == ERROR_UNAUTHENTICATED && request->app != NULL &&
+        request->app->config->auth.login_url != NULL)
+        body = js_with(body, "loginUrl", js_string(request->app->config->auth.login_url));
     struct error unsent;
     if (!response_json(request, status_of(code), body, &unsent))
         response_send(request, 500, json_media_type, no_memory, strlen(no_memory));

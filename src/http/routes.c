@@ -1,6 +1,7 @@
 #include "http/routes.h"
 
 #include "http/auth.h"
+#include "http/cors.h"
 #include "http/handlers.h"
 
 #include <string.h>
@@ -75,6 +76,7 @@ static bool run_route(struct request *request, const struct route *route, struct
 
 bool routes_dispatch(struct request *request, struct error *err)
 {
+    cors_add_headers(request);
     if (!auth_check_host(request, err) || !request_find_path(request, err))
         return false;
     const char *method = strcmp(request->method, "HEAD") == 0 ? "GET" : request->method;
@@ -91,6 +93,8 @@ bool routes_dispatch(struct request *request, struct error *err)
         return fail_memory(err);
     if (allowed.size == 0)
         return fail(err, ERROR_NOT_FOUND, "There is nothing at this address.");
+    if (cors_is_preflight(request))
+        return cors_answer_preflight(request, allowed.bytes, err);
     response_header(request, "Allow", allowed.bytes);
     return fail(err, ERROR_METHOD_NOT_ALLOWED, "This address takes only %s.", allowed.bytes);
 }

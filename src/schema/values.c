@@ -14,9 +14,10 @@ static void check_row_scope(const struct source *source, const struct rule *rule
                   "policy-row-scope: cannot read \"%s\"; write one column and one claim, as in "
                   "'owner = {user_id}'",
                   value);
-    else if (strcmp(claim, "user_id") != 0 && strcmp(claim, "tenant_id") != 0)
+    else if (source->build->config->auth.mode != AUTH_JWT && strcmp(claim, "user_id") != 0 &&
+             strcmp(claim, "tenant_id") != 0)
         problems_warn(source->build->problems,
-                      "connection \"%s\": %s: policy-row-scope: no sign-in mode supplies the claim "
+                      "connection \"%s\": %s: policy-row-scope: only mode = jwt supplies the claim "
                       "{%s}, so callers whom it binds are refused; use {user_id} or {tenant_id}",
                       source->connection->name, rule->origin, claim);
 }

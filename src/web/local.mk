@@ -42,6 +42,7 @@ page_files = \
 	$(srcdir)/src/web/page/result-table.js \
 	$(srcdir)/src/web/page/route.js \
 	$(srcdir)/src/web/page/session.js \
+	$(srcdir)/src/web/page/sign-in.js \
 	$(srcdir)/src/web/page/sql-text.js \
 	$(srcdir)/src/web/page/step.js \
 	$(srcdir)/src/web/page/stream.js \

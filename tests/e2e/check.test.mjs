@@ -388,7 +388,7 @@ cases('scope', {
   },
   'a claim that nothing supplies': {
     sections: `table "orders" { policy-row-scope = 'town={ region }' }`,
-    warnings: [/no sign-in mode supplies the claim \{region\}/],
+    warnings: [/only mode = jwt supplies the claim \{region\}/],
   },
   'tenant-via with no link': {
     rules: [CUSTOMERS, 'dbo.orders { tenant-via: customer_code }'],

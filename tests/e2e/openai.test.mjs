@@ -7,7 +7,7 @@ import { data, delta } from '../standin/openai.mjs';
 import { names, startClubs } from '../support/clubs.mjs';
 import { createDatabase } from '../support/databases.mjs';
 import { gif, png } from '../support/images.mjs';
-import { gate, startSite, within } from '../support/responder.mjs';
+import { createSite, gate, startSite, within } from '../support/responder.mjs';
 
 const AT_ONCE = { 'retry-after-ms': '0' };
 const DONE = 'data: [DONE]\n\n';
@@ -280,4 +280,15 @@ test('a small context-tokens shrinks the schema and the rows, and says so to bot
   assert.equal(stream.all('result')[0].rows.length, 200);
   assert.deepEqual(codes(stream), ['schema-trimmed', 'results-trimmed']);
   for (const { message } of stream.last.data.warnings) assert.match(message, /context-tokens/);
+});
+
+test('check warns of more tools than OpenAI takes', async (t) => {
+  const db = await createDatabase('sqlite');
+  const titles = Array.from({ length: 129 }, (_, n) => `t${n}`);
+  await db.run(titles.map((title) => `CREATE TABLE ${title} (id INTEGER PRIMARY KEY);`).join(''));
+  const tables = Object.fromEntries(titles.map((title) => [title, { 'chat-connector': 'explore' }]));
+  const site = await createSite(t, { provider: 'openai', db, tables });
+  const { status, stdout, stderr } = await site.admin('check');
+  assert.equal(status, 0);
+  assert.match(stdout + stderr, /129 tools, and some servers refuse more than 128/);
 });

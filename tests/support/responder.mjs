@@ -38,6 +38,7 @@ function lighttpdConfig(folder, port, options) {
   const [onFin, finSignal] = options.noticesHangUp ? ['enable', 'SIGTERM'] : ['disable'];
   const requirement =
     'auth.require = ("" => ("method" => "basic", "realm" => "test", "require" => "valid-user"))';
+  const check = challenge ? requirement : `$REQUEST_HEADER["Authorization"] != "" { ${requirement} }`;
   const fastcgi = `fastcgi.server = ("${pathInfo ? mount || '/' : ''}" => ((
     "bin-path" => "${folder}/responder", "socket" => "${folder}/socket", "check-local" => "disable",
     "tcp-fin-propagate" => "${onFin}",
@@ -54,7 +55,7 @@ server.upload-dirs = ("${folder}")
 server.stream-response-body = 2
 auth.backend = "plain"
 auth.backend.plain.userfile = "${folder}/users"
-${challenge ? requirement : `$REQUEST_HEADER["Authorization"] != "" { ${requirement} }`}
+${options.passwords === false ? '' : check}
 ${mode === 'cgi' ? cgi : fastcgi}
 ${lighttpd}
 `;
@@ -134,6 +135,7 @@ export const createServedSite = (t, options) => ServedSite.create(t, options);
  *   mount      where lighttpd puts the responder ('/_chat'; FastCGI also takes '')
  *   pathInfo   false gives a FastCGI responder the whole path as SCRIPT_NAME, as nginx does
  *   challenge  true makes lighttpd itself answer 401, as a browser needs in order to sign in
+ *   passwords  false leaves every Authorization header to the responder
  *   noticesHangUp  true tells the responder at once when a client leaves, not at the next write
  *   env        more variables for the responder
  *   lighttpd   more lines for lighttpd.conf

@@ -81,7 +81,6 @@ static void tells_typos_from_misplaced_and_reserved_names(void **state)
         { AUTH SHOP "time-zone = Europe", "not in this system's zone database" },
         { AUTH SHOP "time-zone = '../zoneinfo/UTC'", "not in this system's zone database" },
         { AUTH SHOP "chat { Daily-Turn-Cap = 1 }", "Daily-Turn-Cap is not supported" },
-        { SHOP "auth { mode = jwt }", "mode = jwt is not supported" },
     };
     assert_refusals(cases, COUNT_OF(cases));
 }

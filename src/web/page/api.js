@@ -1,6 +1,7 @@
 // The responder's HTTP API. Every failure is an ApiError, with a message fit to show.
 
 import { adviceOn } from './failure.js';
+import { noteLoginUrl } from './sign-in.js';
 
 /** @typedef {{ id: string, title: string | null }} Conversation */
 /**
@@ -61,8 +62,9 @@ export function explain(error) {
  */
 async function failureOf(response) {
   const { status, type, headers } = response;
-  if (status === 401 || type === 'opaqueredirect') return { code: 'unauthenticated' };
   const body = await response.json().catch(() => null);
+  if (status === 401) noteLoginUrl(body?.loginUrl);
+  if (status === 401 || type === 'opaqueredirect') return { code: 'unauthenticated' };
   if (typeof body?.code === 'string') return { ...body, requestId: headers.get('X-Request-Id') };
   if (status === 413) return { code: 'too-large', message: 'That is too long for the server.' };
   return { code: 'unavailable', message: `The server could not answer (HTTP ${status}).` };

@@ -4,6 +4,7 @@
 import { adviceFor, ApiError, createConversation, listMessages, postQuestion } from './api.js';
 import { readDraft, writeDraft } from './drafts.js';
 import { notice } from './failure.js';
+import { signInIfNeeded } from './sign-in.js';
 import { readEvents } from './stream.js';
 import { Transcript } from './transcript.js';
 
@@ -155,6 +156,7 @@ export class Chat {
     const advice = adviceFor(error);
     const wasDraft = this.draft.trim() === question;
     if (advice.remedy === 'sign-in' && wasDraft) advice.text += ' Your question will be kept.';
+    signInIfNeeded(advice);
     // The draft may be edited before the remedy is taken.
     return notice(advice, (remedy) => {
       this.#apply(remedy, (wasDraft && this.draft.trim()) || question);

@@ -11,7 +11,7 @@ const keyOf = (id) => (id === null ? `${PREFIX}new` : `${PREFIX}chat ${id}`);
  * @template Result
  * @param {(storage: Storage) => Result} use
  */
-function withStorage(use) {
+export function withStorage(use) {
   try {
     return use(sessionStorage);
   } catch {

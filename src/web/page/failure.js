@@ -1,6 +1,7 @@
 // Each way in which a request or an answer can fall short: a plain sentence, and a way forward.
 
 import { element } from './dom.js';
+import { signIn } from './sign-in.js';
 
 /** @typedef {'retry' | 'edit' | 'continue' | 'new-chat' | 'sign-in'} Remedy */
 /** @typedef {{ text: string, remedy?: Remedy, tone?: 'plain' | 'caution' | 'problem' }} Advice */
@@ -89,8 +90,7 @@ export function notice({ text, remedy, tone = 'problem' }, apply) {
   const made = element('div', { class: `notice ${tone}` }, element('p', {}, text));
   if (!remedy || !apply) return made;
   const button = element('button', { type: 'button', class: 'remedy' }, LABELS[remedy]);
-  // The web server in front signs a visitor in when the page itself is asked for.
-  button.addEventListener('click', () => (remedy === 'sign-in' ? location.reload() : apply(remedy)));
+  button.addEventListener('click', () => (remedy === 'sign-in' ? signIn() : apply(remedy)));
   made.append(button);
   return made;
 }

@@ -3,6 +3,7 @@
 import { adviceFor, getSession } from './api.js';
 import { element, find, icon } from './dom.js';
 import { notice } from './failure.js';
+import { noteSignedIn, signInIfNeeded } from './sign-in.js';
 
 /** @typedef {import('./api.js').Session} Session */
 /**
@@ -91,6 +92,7 @@ export async function showSession(listeners) {
   const body = find('#welcome-body', HTMLElement);
   try {
     const session = await getSession();
+    noteSignedIn();
     showIdentity(session);
     body.replaceChildren(element('p', { id: 'welcome-text' }, introduce(session)));
     if (session.goldenQuestions.length > 0) body.append(questionSection(session, listeners.onAsk));
@@ -98,5 +100,6 @@ export async function showSession(listeners) {
     listeners.onSession(session);
   } catch (error) {
     body.replaceChildren(notice(adviceFor(error), () => location.reload()));
+    signInIfNeeded(adviceFor(error));
   }
 }
