@@ -110,8 +110,8 @@ static int refuse_lax_number(struct json_object *value, int flags, struct json_o
     return lax ? JSON_C_VISIT_RETURN_ERROR : JSON_C_VISIT_RETURN_CONTINUE;
 }
 
-bool js_parse_object(struct arena *arena, const char *what, const char *bytes, size_t size,
-                     struct json_object **object_out, struct error *err)
+static bool parse(struct arena *arena, const char *what, const char *bytes, size_t size,
+                  bool takes_array, struct json_object **object_out, struct error *err)
 {
     if (size > INT_MAX)
         return fail(err, ERROR_INVALID_REQUEST, "%s is too long.", what);
@@ -136,13 +136,26 @@ bool js_parse_object(struct arena *arena, const char *what, const char *bytes, s
     if (cause != json_tokener_success && cause != json_tokener_continue)
         return fail(err, ERROR_INVALID_REQUEST, "%s is not valid JSON: %s.", what,
                     json_tokener_error_desc(cause));
-    if (!json_object_is_type(value, json_type_object))
+    if (!json_object_is_type(value, json_type_object) &&
+        !(takes_array && json_object_is_type(value, json_type_array)))
         return fail(err, ERROR_INVALID_REQUEST, "%s is not a complete JSON object.", what);
     if (json_c_visit(value, 0, refuse_lax_number, NULL) != 0)
         return fail(err, ERROR_INVALID_REQUEST, "%s holds a number that JSON does not allow.",
                     what);
     *object_out = value;
     return true;
+}
+
+bool js_parse_object(struct arena *arena, const char *what, const char *bytes, size_t size,
+                     struct json_object **object_out, struct error *err)
+{
+    return parse(arena, what, bytes, size, false, object_out, err);
+}
+
+bool js_parse_container(struct arena *arena, const char *what, const char *bytes, size_t size,
+                        struct json_object **value_out, struct error *err)
+{
+    return parse(arena, what, bytes, size, true, value_out, err);
 }
 
 struct json_object *js_member(struct json_object *object, const char *key, enum json_type type)

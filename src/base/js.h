@@ -46,6 +46,10 @@ const char *js_print(struct arena *arena, struct json_object *value);
 MUST_CHECK bool js_parse_object(struct arena *arena, const char *what, const char *bytes,
                                 size_t size, struct json_object **object_out, struct error *err);
 
+/* The same for an object or an array. */
+MUST_CHECK bool js_parse_container(struct arena *arena, const char *what, const char *bytes,
+                                   size_t size, struct json_object **value_out, struct error *err);
+
 /* A borrowed member. NULL if it is absent or of another type, or if `object` is not an object. */
 struct json_object *js_member(struct json_object *object, const char *key, enum json_type type);
 

@@ -21,11 +21,20 @@ static const char advice[] =
     "- Join along the joins given. Before summing across a join that repeats rows, aggregate the "
     "many side in a subquery.\n"
     "- If a query is refused or fails, the message says why: mend it and try again. If a result "
-    "has warnings, correct the query, or tell the user what they mean for the answer.\n"
+    "has warnings, correct the query, or tell the user what they mean for the answer.\n";
+
+static const char chat_advice[] =
     "- If the question could mean different figures and the conversation has not settled which, "
     "call ask_user rather than guess.\n"
     "- The user sees each query and its rows, so do not repeat them all. Call make_chart when a "
     "trend, a comparison or a share is easier seen than read.\n";
+
+static const char *advice_on_user(const struct data_access *access)
+{
+    return access->caller->unattended
+               ? "- If the question could mean different figures, ask the user rather than guess.\n"
+               : chat_advice;
+}
 
 #define MYSQL_ADVICE                                                                               \
     "- Quote names with backticks, and text with single quotes. Join text with CONCAT. Text "      \
@@ -107,8 +116,9 @@ static void add_last_advice(const struct config *config, struct buf *out)
 
 static void add_advice(const struct config *config, const struct atlas *atlas, struct buf *out)
 {
-    buf_printf(out, "\n\n# SQL\n\nYou can query the database \"%s\". Its dialect is %s.\n\n%s",
-               atlas->connection, dialects[atlas->view.language.dialect].name, advice);
+    buf_printf(out, "\n\n# SQL\n\nYou can query the database \"%s\". Its dialect is %s.\n\n%s%s",
+               atlas->connection, dialects[atlas->view.language.dialect].name, advice,
+               advice_on_user(atlas->access));
     add_dialect_advice(atlas, out);
     add_last_advice(config, out);
 }
@@ -247,8 +257,9 @@ static bool add_stitch(const struct config *config, const struct data_access *ac
                "\n\n# SQL\n\nThe databases below make up \"%s\": %s\n\n"
                "- Their schemas are not given here. Choose the databases that the question needs, "
                "and call describe_schema on each before you query it; never guess a name.\n"
-               "- run_sql reads one database. To combine several, use run_stitched_sql.\n%s",
-               or_missing(stitch->name), or_missing(stitch->description), advice);
+               "- run_sql reads one database. To combine several, use run_stitched_sql.\n%s%s",
+               or_missing(stitch->name), or_missing(stitch->description), advice,
+               advice_on_user(access));
     add_last_advice(config, out);
     buf_add_char(out, '\n');
     for (size_t i = 0; i < stitch->child_count; i++) {
@@ -275,7 +286,7 @@ bool briefing_add(const struct config *config, const struct data_access *access,
     struct atlas atlas;
     if (!report_connections(access, out->arena, &connections, err))
         return false;
-    if (connections.count == 0)
+    if (connections.count == 0 || (access->caller->unattended && config->sql.needs_approval))
         return true;
     if (config->stitch.is_present)
         return add_stitch(config, access, connections, out, err);
@@ -289,5 +300,28 @@ bool briefing_add(const struct config *config, const struct data_access *access,
         *crowded_out =
             config->model.in_use && budget_under(&config->model, FULL_CEILING) < FULL_CEILING;
     }
+    return true;
+}
+
+bool briefing_add_dialects(const struct config *config, const struct data_access *access,
+                           struct buf *out, struct error *err)
+{
+    struct strings connections;
+    struct buf details = { .arena = out->arena };
+    if (!report_connections(access, out->arena, &connections, err))
+        return false;
+    /* Every name comes before any advice, as a client may cut a long description short. */
+    for (size_t i = 0; i < connections.count; i++) {
+        struct atlas atlas;
+        if (!atlas_open(config, access, connections.items[i], out->arena, &atlas, err))
+            return false;
+        buf_printf(out, " The dialect of \"%s\" is %s.", atlas.connection,
+                   dialects[atlas.view.language.dialect].name);
+        buf_printf(&details, "\nIn \"%s\":\n", atlas.connection);
+        add_dialect_advice(&atlas, &details);
+    }
+    if (details.failed)
+        return fail_memory(err);
+    buf_printf(out, "\n%s", buf_text(&details));
     return true;
 }

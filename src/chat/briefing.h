@@ -11,4 +11,8 @@
 MUST_CHECK bool briefing_add(const struct config *config, const struct data_access *access,
                              struct buf *out, bool *crowded_out, struct error *err);
 
+/* Only the dialect of each database, with its advice, to follow a sentence. */
+MUST_CHECK bool briefing_add_dialects(const struct config *config, const struct data_access *access,
+                                      struct buf *out, struct error *err);
+
 #endif

@@ -13,4 +13,5 @@ libtablechat_a_SOURCES += \
 	src/chat/tool_call.c src/chat/tool_call.h \
 	src/chat/turn.c src/chat/turn.h \
 	src/chat/turn_state.h \
+	src/chat/unattended.c src/chat/unattended.h \
 	src/chat/worker_folder.c src/chat/worker_folder.h

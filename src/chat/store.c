@@ -90,8 +90,14 @@ bool store_create(const struct chat_request *request, const char *title,
     }
     if (!write_rows(request, &insert, 1, err))
         return false;
-    *conversation_out = (struct conversation){ *insert.key, pair->title != NULL && title == NULL };
+    *conversation_out = (struct conversation){ .id = *insert.key,
+                                               .untitled = pair->title != NULL && title == NULL };
     return true;
+}
+
+struct conversation store_unsaved(const struct chat_request *request)
+{
+    return (struct conversation){ .id = value_of_text(request->job->id), .unsaved = true };
 }
 
 /* The id holds the place of a column that is not read, so that rows have one shape. */
@@ -144,8 +150,10 @@ bool store_find(const struct chat_request *request, const char *id,
         return false;
     if (rows.count == 0)
         return fail_not_found(err);
-    conversation_out->id = rows.values[CONVERSATION_ID];
-    conversation_out->untitled = pair->title != NULL && rows.values[CONVERSATION_TITLE].size == 0;
+    *conversation_out =
+        (struct conversation){ .id = rows.values[CONVERSATION_ID],
+                               .untitled = pair->title != NULL &&
+                                           rows.values[CONVERSATION_TITLE].size == 0 };
     return true;
 }
 
@@ -223,7 +231,8 @@ bool store_list_messages(const struct chat_request *request,
                                         .limit = page.limit,
                                         .offset = page.offset,
                                         .byte_budget = page.byte_budget };
-    return read_messages(request, intent, page.text_only, rows_out, err);
+    *rows_out = (struct db_rows){ 0 };
+    return conversation->unsaved || read_messages(request, intent, page.text_only, rows_out, err);
 }
 
 bool store_find_result(const struct chat_request *request, const struct conversation *conversation,
@@ -234,6 +243,8 @@ bool store_find_result(const struct chat_request *request, const struct conversa
     const struct db_value assistant = value_of_text("assistant");
     struct db_value question_id;
     *artifacts_out = (struct artifacts){ 0 };
+    if (conversation->unsaved)
+        return true;
     if (question == NULL)
         return fail_memory(err);
     if (!db_value_parse(request->arena, pair->message_id->db, question, &question_id, err))
@@ -301,6 +312,10 @@ static const char *title_from(struct arena *arena, const char *question)
 bool store_add_question(const struct chat_request *request, const struct conversation *conversation,
                         const char *text, struct db_value *id_out, struct error *err)
 {
+    if (conversation->unsaved) {
+        *id_out = value_of_text("1");
+        return true;
+    }
     const struct chat_pair *pair = pair_of(request);
     const struct db_value content = value_of_text(text);
     struct filter same_id;
@@ -361,6 +376,10 @@ static bool write_reply(const struct chat_request *request, const struct convers
 bool store_add_reply(const struct chat_request *request, const struct conversation *conversation,
                      const struct db_value *question_id, struct reply *reply, struct error *err)
 {
+    if (conversation->unsaved) {
+        reply->id = value_of_text("2");
+        return true;
+    }
     const struct chat_pair *pair = pair_of(request);
     const struct db_value none = value_of_text(NULL);
     struct db_value artifacts = none;

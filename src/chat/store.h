@@ -24,7 +24,11 @@ struct page {
 struct conversation {
     struct db_value id;
     bool untitled;
+    bool unsaved;
 };
+
+/* A conversation for one turn that no table ever holds: it has no messages, and keeps none. */
+struct conversation store_unsaved(const struct chat_request *request);
 
 /* `title` may be NULL. Too long a one is ERROR_TOO_LARGE. */
 MUST_CHECK bool store_create(const struct chat_request *request, const char *title,

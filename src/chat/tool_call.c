@@ -5,8 +5,6 @@
 
 #include <string.h>
 
-#define CALL_MEMORY_LIMIT (256 * MIB)
-
 enum { SUMMARY_CHARS = 300 };
 
 static void emit_phase(struct turn *turn, const char *name, const char *phase, const char *summary)
@@ -20,14 +18,13 @@ static void emit_phase(struct turn *turn, const char *name, const char *phase, c
                         summary != NULL ? js_string(summary) : NULL, NULL));
 }
 
-static void log_call(const struct turn *turn, const struct tablechat_call *call, bool succeeded,
-                     int64_t started)
+void tool_call_log(const struct tablechat_call *call, const char *conversation_id, bool succeeded,
+                   int64_t started)
 {
     struct log_line line;
-    log_begin(&line, succeeded ? LOG_LEVEL_INFO : LOG_LEVEL_WARNING, "tool",
-              turn->request->job->id);
-    turn_log_caller(&line, turn->request->caller);
-    log_text(&line, "conversation", turn->conversation.id.data);
+    log_begin(&line, succeeded ? LOG_LEVEL_INFO : LOG_LEVEL_WARNING, "tool", call->access->job->id);
+    turn_log_caller(&line, call->access->caller);
+    log_text(&line, "conversation", conversation_id);
     /* A name that is no tool's is the model's own text. */
     log_text(&line, "tool", call->tool != NULL ? call->tool->definition.name : "(unknown)");
     log_number(&line, "rows", (int64_t)call->rows);
@@ -152,7 +149,7 @@ bool tool_call_run(struct turn *turn, const struct llm_call *request, struct llm
                      (call.proposal == NULL || approval_run(turn, &call)) &&
                      (call.pending == NULL || run_query(turn, &call)) &&
                      (call.image == NULL || keep_image(turn, &call, &image));
-    log_call(turn, &call, succeeded, started);
+    tool_call_log(&call, turn->conversation.id.data, succeeded, started);
     turn->outcome->rows += call.rows;
     turn->crowded |= call.crowded;
 

@@ -4,7 +4,6 @@
 #include "chat/tool_call.h"
 #include "chat/turn_state.h"
 #include "data/value_json.h"
-#include "data/view.h"
 
 #include <stdio.h>
 #include <string.h>
@@ -37,34 +36,20 @@ void turn_clarify(struct turn *turn, struct json_object *data)
     turn_emit(turn, "clarification", data);
 }
 
-static bool check_claims(const struct turn *turn, struct error *err)
-{
-    const struct data_access access = chat_access(turn->request, FOR_MODEL);
-    const struct toolset *toolset = &turn->prompt.toolset;
-    for (size_t i = 0; i < toolset->count; i++)
-        if (toolset->tools[i].table != NULL &&
-            !view_check_claims(&access, toolset->tools[i].table, turn->request->arena, err))
-            return false;
-    const struct schema *schema = data_schema(access.data);
-    for (size_t i = 0; i < schema->table_count; i++) {
-        const struct table *table = schema->tables[i];
-        if ((table->connectors & CONNECTOR_QUERY) != 0 && view_shows_table(&access, table) &&
-            !view_check_claims(&access, table, turn->request->arena, err))
-            return false;
-    }
-    return true;
-}
-
 /* Every reason to refuse comes before the question is stored. */
 static bool accept_question(struct turn *turn, const char *conversation_id, const char *question,
                             struct error *err)
 {
     const struct chat_request *request = turn->request;
+    const struct data_access access = chat_access(request, FOR_MODEL);
     if (text_is_blank(question))
         return fail(err, ERROR_INVALID_REQUEST, "The question is blank.");
-    if (!store_find(request, conversation_id, &turn->conversation, err) ||
+    turn->conversation = store_unsaved(request);
+    if ((conversation_id != NULL &&
+         !store_find(request, conversation_id, &turn->conversation, err)) ||
         !stitch_check_complete(data_schema(request->chat->data)->stitch, err) ||
-        !prompt_build(request, &turn->prompt, err) || !check_claims(turn, err))
+        !prompt_build(request, &turn->prompt, err) ||
+        !toolset_check_claims(&turn->prompt.toolset, &access, request->arena, err))
         return false;
     size_t room = prompt_room(&turn->prompt, &request->chat->config->model);
     size_t size = strlen(question);
@@ -116,11 +101,7 @@ static bool ask_model(struct turn *turn, struct llm_reply **reply_out, struct er
     if (!llm_complete(request->chat->llm, request->job, &asking, request->arena, reply, err))
         return false;
     note_cut(turn, reply->cut);
-    struct llm_usage *total = &turn->outcome->usage;
-    total->input_tokens += reply->usage.input_tokens;
-    total->output_tokens += reply->usage.output_tokens;
-    total->cache_read_tokens += reply->usage.cache_read_tokens;
-    total->cache_write_tokens += reply->usage.cache_write_tokens;
+    turn_add_usage(&turn->outcome->usage, &reply->usage);
     *reply_out = reply;
     return true;
 }
@@ -187,7 +168,15 @@ static bool run_tool_loop(struct turn *turn, struct llm_reply **last_out, struct
     return true;
 }
 
-static struct json_object *usage_to_json(const struct llm_usage *usage)
+void turn_add_usage(struct llm_usage *total, const struct llm_usage *usage)
+{
+    total->input_tokens += usage->input_tokens;
+    total->output_tokens += usage->output_tokens;
+    total->cache_read_tokens += usage->cache_read_tokens;
+    total->cache_write_tokens += usage->cache_write_tokens;
+}
+
+struct json_object *turn_usage_to_json(const struct llm_usage *usage)
 {
     return js_object("inputTokens", js_int(usage->input_tokens), "outputTokens",
                      js_int(usage->output_tokens), "cacheReadTokens",
@@ -262,7 +251,7 @@ static bool store_answer(struct turn *turn, const struct llm_reply *last,
     bool truncated = reply.text_cut || (!asks && last->stop == LLM_STOP_TRUNCATED);
     *done_out = js_object("assistantMessageId", value_to_json(&reply.id), "stopReason",
                           js_string(truncated ? "truncated" : "complete"), "usage",
-                          usage_to_json(&turn->outcome->usage), NULL);
+                          turn_usage_to_json(&turn->outcome->usage), NULL);
     struct json_object *warnings = warnings_to_json(turn, &reply);
     if (warnings == NULL || js_count(warnings) > 0)
         *done_out = js_with(*done_out, "warnings", warnings);

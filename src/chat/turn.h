@@ -21,10 +21,16 @@ struct turn_outcome {
 /* Answers `question`, which is valid UTF-8, in the conversation whose id is the outside text
  * `conversation_id`. If it refuses the question, nothing is stored or emitted. Once it has
  * accepted, it ends with one `done` event, or with one `error` event and a false result; by then
- * the conversation is free for the next question. */
+ * the conversation is free for the next question. With a NULL id, the turn has the conversation
+ * of store_unsaved(). */
 MUST_CHECK bool turn_run(const struct chat_request *request, const char *conversation_id,
                          const char *question, struct event_sink sink,
                          struct turn_outcome *outcome_out, struct error *err);
+
+void turn_add_usage(struct llm_usage *total, const struct llm_usage *usage);
+
+/* A new value, as in the `done` event. */
+struct json_object *turn_usage_to_json(const struct llm_usage *usage);
 
 /* Add who asked, and what a turn used, to a line of the log. */
 void turn_log_caller(struct log_line *line, const struct caller *caller);

@@ -182,11 +182,7 @@ enum exit_status command_ask(const struct invocation *invocation)
         return command_refuse("the question is not valid UTF-8");
     const struct app *app = command_load(invocation, APP_NEEDS_MODEL | APP_USES_LOG);
     struct caller caller;
-    if (app == NULL || !command_caller(invocation, app, &caller))
-        return EXIT_REFUSED;
-    /* Without a log file, the usual lines would only repeat what the terminal shows. */
-    if (app->config->log_file == NULL && app->config->log_level != LOG_LEVEL_DEBUG &&
-        !log_open(NULL, LOG_LEVEL_ERROR))
+    if (app == NULL || !command_caller(invocation, app, &caller) || !command_quiet_log(app))
         return EXIT_REFUSED;
 
     const struct chat_request request = { &app->chat, &caller, invocation->job, invocation->arena };

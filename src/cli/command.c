@@ -1,5 +1,7 @@
 #include "cli/command.h"
 
+#include "base/log.h"
+
 void command_print(FILE *file, const char *text)
 {
     for (const unsigned char *c = (const unsigned char *)text; *c != '\0'; c++) {
@@ -56,6 +58,12 @@ const struct app *command_load(const struct invocation *invocation, unsigned app
     if (app == NULL && problems.first == NULL)
         command_refuse("ran out of memory while loading the configuration");
     return app;
+}
+
+bool command_quiet_log(const struct app *app)
+{
+    return app->config->log_file != NULL || app->config->log_level == LOG_LEVEL_DEBUG ||
+           log_open(NULL, LOG_LEVEL_ERROR);
 }
 
 bool command_caller(const struct invocation *invocation, const struct app *app,

@@ -19,6 +19,7 @@ struct invocation {
     const char *port;        /* --port, or NULL */
     const char *connection;  /* --connection, or NULL */
     const char *question;    /* --question, or NULL */
+    const char *tolerance;   /* --tolerance, or NULL */
     bool demo, json, csv;    /* --demo, --json and --csv */
     bool stitched;           /* --stitched */
     const char *odbc;        /* --odbc, or NULL */
@@ -30,6 +31,7 @@ struct invocation {
 
 enum exit_status command_ask(const struct invocation *invocation);
 enum exit_status command_check(const struct invocation *invocation);
+enum exit_status command_eval(const struct invocation *invocation);
 enum exit_status command_init(const struct invocation *invocation);
 enum exit_status command_init_odbc(const struct invocation *invocation);
 enum exit_status command_keygen(const struct invocation *invocation);
@@ -58,6 +60,9 @@ MUST_CHECK bool command_read_secret(const struct invocation *invocation, const c
 /* Loads the app, and prints each problem on standard error. The invocation's arena owns it.
  * NULL if it did not load. */
 const struct app *command_load(const struct invocation *invocation, unsigned app_flags);
+
+/* Without a log file, the log's usual lines would only repeat what the terminal shows. */
+MUST_CHECK bool command_quiet_log(const struct app *app);
 
 /* The caller that --user names. Prints why and returns false if there is no such section. */
 MUST_CHECK bool command_caller(const struct invocation *invocation, const struct app *app,

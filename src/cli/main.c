@@ -15,6 +15,7 @@ enum takes {
     TAKES_PORT = 4,
     TAKES_DEMO = 8,
     TAKES_QUERY = 16,
+    TAKES_EVALUATION = 1024, /* with an operand that may be left out */
     TAKES_JOIN_KEY = 32,
     TAKES_ODBC = 64,
 };
@@ -33,6 +34,9 @@ static const struct command {
     { "sql", "[--user NAME] [--connection NAME] [--question TEXT] [--json | --csv] SQL",
       "run one query through the gate; - reads it", TAKES_OPERAND | TAKES_USER | TAKES_QUERY,
       command_sql },
+    { "eval", "[--user NAME] [--connection NAME] [--tolerance N] [--json] [FILE]",
+      "ask the golden questions, or a file's, and compare", TAKES_USER | TAKES_EVALUATION,
+      command_eval },
     { "stitch", "add-key SIDE SIDE --cardinality C | remove-key SIDE SIDE | verify",
       "check and keep join keys; a SIDE is CONN.TABLE.COLUMN", TAKES_OPERAND | TAKES_JOIN_KEY,
       command_stitch },
@@ -40,7 +44,8 @@ static const struct command {
     { "serve", "[--port N] [--user NAME]", "serve the page on this machine, to try it out",
       TAKES_PORT | TAKES_USER, command_serve },
     { "init", "DIR --odbc STRING [--tables A,B] | DIR --demo [--stitched]",
-      "configure your database, or a demo shop", TAKES_OPERAND | TAKES_DEMO | TAKES_ODBC, command_init },
+      "configure your database, or a demo shop", TAKES_OPERAND | TAKES_DEMO | TAKES_ODBC,
+      command_init },
 };
 
 static void print_usage(FILE *file)
@@ -96,6 +101,13 @@ static bool take_query_option(char ***next, struct invocation *invocation)
            take_flag(**next, "--csv", &invocation->csv);
 }
 
+static bool take_evaluation_option(char ***next, struct invocation *invocation)
+{
+    return take_option(next, "--connection", &invocation->connection) ||
+           take_option(next, "--tolerance", &invocation->tolerance) ||
+           take_flag(**next, "--json", &invocation->json);
+}
+
 /* Neither a lone dash is one, nor SQL that opens with a comment. */
 static bool is_option(const char *word)
 {
@@ -112,6 +124,7 @@ static bool read_option(char ***next, unsigned takes, struct invocation *invocat
            ((takes & TAKES_JOIN_KEY) != 0 &&
             take_option(next, "--cardinality", &invocation->cardinality)) ||
            ((takes & TAKES_QUERY) != 0 && take_query_option(next, invocation)) ||
+           ((takes & TAKES_EVALUATION) != 0 && take_evaluation_option(next, invocation)) ||
            ((takes & TAKES_USER) != 0 && take_option(next, "--user", &invocation->user)) ||
            ((takes & TAKES_PORT) != 0 && take_option(next, "--port", &invocation->port)) ||
            misuse("unknown option, or one without its value: ", **next);
@@ -139,7 +152,8 @@ static bool read_arguments(char **words, const struct command **command_out,
             command = find_command(*words);
             if (command == NULL)
                 return misuse("unknown command: ", *words);
-        } else if ((command->takes & TAKES_OPERAND) != 0 && invocation->operand == NULL) {
+        } else if ((command->takes & (TAKES_OPERAND | TAKES_EVALUATION)) != 0 &&
+                   invocation->operand == NULL) {
             invocation->operand = *words;
         } else if ((command->takes & TAKES_JOIN_KEY) != 0 &&
                    invocation->side_count < COUNT_OF(invocation->sides)) {

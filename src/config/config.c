@@ -33,7 +33,8 @@ const struct config_user *config_find_user(const struct config *config, const ch
 }
 
 /* Only the folder is resolved, so a link to the file keeps its paths beside the link. */
-static bool locate_folder(struct loader *loader, const char *path, struct config *config)
+static bool locate_folder(struct loader *loader, const char *what, const char *path,
+                          struct config *config)
 {
     char *for_folder = loader_need(loader, arena_strdup(loader->scratch, path));
     char *for_name = loader_need(loader, arena_strdup(loader->scratch, path));
@@ -42,8 +43,8 @@ static bool locate_folder(struct loader *loader, const char *path, struct config
     char *folder = realpath(dirname(for_folder), NULL);
     if (folder == NULL) {
         problems_add(loader->problems,
-                     "%s: could not read the configuration: %s; check the path and its permissions",
-                     path, strerror(errno));
+                     "%s: could not read the %s: %s; check the path and its permissions", path,
+                     what, strerror(errno));
         return false;
     }
     config->folder = loader_need(loader, arena_strdup(loader->arena, folder));
@@ -167,7 +168,7 @@ static void finish_digest(struct loader *loader, struct config *config)
 
 static bool load(struct loader *loader, const char *path, struct config *config)
 {
-    if (!locate_folder(loader, path, config))
+    if (!locate_folder(loader, "configuration", path, config))
         return false;
     struct node root = { .file = config->path };
     if (!tree_read(loader, &root))
@@ -196,4 +197,48 @@ const struct config *config_load(struct arena *arena, const char *path, struct p
     bool ok = config != NULL && load(&loader, path, config);
     arena_free(scratch);
     return ok ? config : NULL;
+}
+
+static bool load_questions(struct loader *loader, const char *path,
+                           const struct config_golden **questions_out, size_t *count_out)
+{
+    struct config place = { 0 };
+    struct node root = { .file = path, .holds_questions = true };
+    struct config_golden *questions = NULL;
+    if (!locate_folder(loader, "questions", path, &place) || !tree_read(loader, &root))
+        return false;
+    for (struct node *node = root.children; node != NULL; node = node->next) {
+        if (node->spoiled)
+            continue;
+        if (node->setting->opens != IN_GOLDEN) {
+            loader_report(loader, node, node->line,
+                          "%s does not belong in a file of questions; remove it", node->name);
+            continue;
+        }
+        questions = loader_need(
+            loader, arena_extend(loader->arena, questions, *count_out, sizeof *questions));
+        if (questions == NULL)
+            return false;
+        bind_section(loader, node, &questions[*count_out]);
+        questions[(*count_out)++].question = node->values->text;
+    }
+    if (*count_out == 0 && loader->problems->errors == 0)
+        loader_report(loader, &root, 0, "the file holds no question");
+    *questions_out = questions;
+    return !loader->failed;
+}
+
+bool config_load_questions(struct arena *arena, const char *path,
+                           const struct config_golden **questions_out, size_t *count_out,
+                           struct problems *problems)
+{
+    struct arena *scratch = arena_new(SCRATCH_LIMIT);
+    struct loader loader = {
+        .arena = arena, .scratch = scratch, .problems = problems, .digests = { .arena = scratch }
+    };
+    *count_out = 0;
+    bool ok = loader_need(&loader, scratch) != NULL &&
+              load_questions(&loader, path, questions_out, count_out);
+    arena_free(scratch);
+    return ok && problems->errors == 0;
 }

@@ -192,6 +192,12 @@ const char *config_locate(const char *named);
  * libconfuse keeps global state, so call this from one thread at a time. */
 const struct config *config_load(struct arena *arena, const char *path, struct problems *problems);
 
+/* Reads a file that holds only `golden` sections, by the same rules and in one thread at a time.
+ * The arena owns them. False if it added an error, as it does if there are none. */
+MUST_CHECK bool config_load_questions(struct arena *arena, const char *path,
+                                      const struct config_golden **questions_out, size_t *count_out,
+                                      struct problems *problems);
+
 /* As the file spells it, such as "many-to-one". */
 const char *config_cardinality_name(enum cardinality cardinality);
 MUST_CHECK bool config_cardinality_named(const char *name, enum cardinality *cardinality_out);

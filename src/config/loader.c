@@ -77,7 +77,9 @@ char *loader_path(struct loader *loader, const struct node *node, const char *pa
 
 enum place node_inside(const struct node *section)
 {
-    return section->setting != NULL ? section->setting->opens : IN_TOP;
+    return section->setting != NULL   ? section->setting->opens
+           : section->holds_questions ? IN_CONNECTION
+                                      : IN_TOP;
 }
 
 struct node *node_child(const struct node *section, const char *name)

@@ -39,6 +39,7 @@ struct node {
     bool appends; /* written with += */
     bool spoiled; /* present, but its fault has been reported and its values are not to be used */
     struct node *misspelt; /* of a section: statements left out, with the setting that each meant */
+    bool holds_questions;  /* of a root: the file is read as the inside of a connection */
     void *bound;           /* the struct that a section has filled */
 };
 

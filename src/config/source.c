@@ -69,7 +69,8 @@ char *source_read(struct loader *loader, const struct node *asker, const char *p
     if (fault != NULL) {
         /* A secret's path is not shown, since it may be the secret under the wrong key. */
         if (asker->setting == NULL)
-            loader_report(loader, asker, 0, "could not read the configuration: %s", fault);
+            loader_report(loader, asker, 0, "could not read the %s: %s",
+                          asker->holds_questions ? "questions" : "configuration", fault);
         else
             loader_report(loader, asker, asker->line, "could not read %s: %s",
                           asker->setting->kind == SETTING_SECRET ? asker->name : path, fault);

@@ -23,7 +23,7 @@ struct tool {
 };
 
 /* One chance to offer tools to one caller. What is offered may depend on the caller's roles
- * and on nothing else about them, so that providers can cache the prompt. */
+ * and `unattended`, and on nothing else about them, so that providers can cache the prompt. */
 struct tablechat_offer {
     struct arena *arena; /* lives as long as the tools */
     const struct config *config;
@@ -98,6 +98,8 @@ MUST_CHECK bool offer_tool(struct tablechat_offer *offer, const char *name, cons
 
 /* Whether a call that succeeds sets `clarification`. */
 bool tool_asks_user(const struct tool *tool);
+
+bool tool_is_run_sql(const struct tool *tool);
 
 extern const struct tablechat_connector explore_connector, media_connector, plan_connector,
     query_connector;

@@ -31,14 +31,18 @@ static bool define(struct tablechat_offer *offer)
     if (!media_is_shown(offer->access, table))
         return true;
     struct buf description = { .arena = offer->arena };
-    buf_printf(&description,
-               "Call this when the user wants to see an image or file from the table \"%s\". It "
-               "gives the id, caption and mediaReference of at most %d matching rows. The user is "
-               "shown them at once, so do not repeat the references in your answer. A row with a "
-               "null mediaReference has nothing to show. %s",
-               table->db->name, offer->config->chat.explore_row_cap,
-               table->media.vision ? "You see an image only if you ask for it with view_image_id."
-                                   : "You cannot see the content yourself.");
+    buf_printf(
+        &description,
+        "Call this when the user wants to see an image or file from the table \"%s\". It "
+        "gives the id, caption and mediaReference of at most %d matching rows. %sA row with a "
+        "null mediaReference has nothing to show. %s",
+        table->db->name, offer->config->chat.explore_row_cap,
+        offer->access->caller->unattended
+            ? ""
+            : "The user is shown them at once, so do not repeat the references in your "
+              "answer. ",
+        table->media.vision ? "You see an image only if you ask for it with view_image_id."
+                            : "You cannot see the content yourself.");
     if (table->description != NULL)
         buf_printf(&description, " %s", table->description);
     struct json_object *properties = lookup_schema_properties(offer);

@@ -22,6 +22,8 @@ enum proposal_use proposal_use_of(const struct data_access *access, const struct
 bool proposal_is_possible(const struct data_access *access, const struct table *table,
                           enum write_op op)
 {
+    if (access->caller->unattended)
+        return false;
     bool has_effect = op != WRITE_UPDATE;
     for (size_t i = 0; i < table->column_count; i++) {
         const struct column *column = &table->columns[i];
@@ -175,6 +177,10 @@ static const char *summarize(const struct proposal *proposal, struct arena *aren
 bool proposal_make(struct tablechat_call *call, const struct table *table, enum write_op op,
                    struct json_object *rows)
 {
+    if (call->access->caller->unattended)
+        return fail(call->err, ERROR_DENIED,
+                    "Nothing was changed. A change needs a person's approval, so it can be made "
+                    "only in the chat.");
     size_t cap = (size_t)call->config->chat.plan_row_cap;
     size_t count = json_object_is_type(rows, json_type_array) ? json_object_array_length(rows) : 0;
     if (!proposal_is_possible(call->access, table, op))

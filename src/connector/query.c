@@ -58,6 +58,25 @@ static const struct query_tool sql_tool = {
     .run = check_sql,
 };
 
+static const char unattended_sql[] =
+    "Runs one read-only SELECT, for totals, counts, rankings and joins. First call describe_schema "
+    "for the tables and their columns; never guess a name. Let the database aggregate. Read the "
+    "result's warnings: correct the query, or tell the user.";
+
+static bool offer_query_tool(struct tablechat_offer *offer, const struct query_tool *tool,
+                             struct strings connections)
+{
+    bool unattended = offer->access->caller->unattended;
+    bool needs_person = tool == &sql_tool || tool == &stitched_tool
+                            ? offer->config->sql.needs_approval
+                            : tool != &describe_tool;
+    if (unattended && needs_person)
+        return true;
+    return offer_tool(offer, tool->name,
+                      unattended && tool == &sql_tool ? unattended_sql : tool->description,
+                      tool->new_schema(connections), tool);
+}
+
 static bool define(struct tablechat_offer *offer)
 {
     static const struct query_tool *const tools[] = { &sql_tool, &chart_tool, &ask_user_tool,
@@ -66,12 +85,10 @@ static bool define(struct tablechat_offer *offer)
     if (!report_connections(offer->access, offer->arena, &connections, offer->err))
         return false;
     for (size_t i = 0; connections.count > 0 && i < COUNT_OF(tools); i++)
-        if (!offer_tool(offer, tools[i]->name, tools[i]->description,
-                        tools[i]->new_schema(connections), tools[i]))
+        if (!offer_query_tool(offer, tools[i], connections))
             return false;
     return connections.count < 2 || !offer->config->stitch.is_present ||
-           offer_tool(offer, stitched_tool.name, stitched_tool.description,
-                      stitched_tool.new_schema(connections), &stitched_tool);
+           offer_query_tool(offer, &stitched_tool, connections);
 }
 
 static bool run(struct tablechat_call *call)
@@ -90,6 +107,11 @@ struct json_object *pending_query_show(const struct pending_query *query, struct
 bool tool_asks_user(const struct tool *tool)
 {
     return tool->detail == &ask_user_tool;
+}
+
+bool tool_is_run_sql(const struct tool *tool)
+{
+    return tool->detail == &sql_tool;
 }
 
 const struct tablechat_connector query_connector = {

@@ -21,9 +21,10 @@ static const char *write_note(const struct tablechat_call *call, const struct re
                    shown, count);
     else if (shown < count)
         buf_printf(&note,
-                   "You see only the first %zu of the %zu rows that the user sees, because of the "
+                   "You see only the first %zu of the %zu rows%s, because of the "
                    "cap of %d characters. Aggregate, filter or select less to see the rest. ",
-                   shown, count, call->config->chat.explore_payload_char_cap);
+                   shown, count, call->access->caller->unattended ? "" : " that the user sees",
+                   call->config->chat.explore_payload_char_cap);
     if (note.size > 0)
         buf_truncate(&note, note.size - 1);
     return buf_text(&note);
@@ -64,7 +65,10 @@ static struct json_object *bare_result(const struct tablechat_call *call,
         "resultId", js_string(js_member_text(call->event.data, "resultId")), "rowCount",
         js_int((int64_t)report->result.rows.count), "truncated", js_bool(true), "warnings",
         warnings, "note",
-        js_string("The user sees this result, but there is no room to show it to you."), NULL);
+        js_string(call->access->caller->unattended
+                      ? "Not even the names of the columns fit in the cap. Select fewer."
+                      : "The user sees this result, but there is no room to show it to you."),
+        NULL);
 }
 
 static bool fit_for_model(struct tablechat_call *call, const struct report *report,

@@ -1,6 +1,7 @@
 #include "connector/toolset.h"
 
 #include "connector/host.h"
+#include "data/view.h"
 
 #include <string.h>
 
@@ -83,6 +84,23 @@ bool toolset_build(const struct connectors *connectors, const struct config *con
             if (table->connectors != 0 && !ask(&offer, functions->define_for_table, table))
                 return false;
         }
+    }
+    return true;
+}
+
+bool toolset_check_claims(const struct toolset *toolset, const struct data_access *access,
+                          struct arena *arena, struct error *err)
+{
+    for (size_t i = 0; i < toolset->count; i++)
+        if (toolset->tools[i].table != NULL &&
+            !view_check_claims(access, toolset->tools[i].table, arena, err))
+            return false;
+    const struct schema *schema = data_schema(access->data);
+    for (size_t i = 0; i < schema->table_count; i++) {
+        const struct table *table = schema->tables[i];
+        if ((table->connectors & CONNECTOR_QUERY) != 0 && view_shows_table(access, table) &&
+            !view_check_claims(access, table, arena, err))
+            return false;
     }
     return true;
 }

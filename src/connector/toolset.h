@@ -14,6 +14,11 @@ MUST_CHECK bool toolset_build(const struct connectors *connectors, const struct 
                               const struct data_access *access, struct arena *arena,
                               struct toolset *toolset_out, struct error *err);
 
+/* ERROR_DENIED if the caller lacks a claim that a table behind the tools needs. */
+MUST_CHECK bool toolset_check_claims(const struct toolset *toolset,
+                                     const struct data_access *access, struct arena *arena,
+                                     struct error *err);
+
 /* An unknown name is ERROR_INVALID_REQUEST, with the nearest known one. */
 MUST_CHECK bool toolset_find(const struct toolset *toolset, const char *name,
                              const struct tool **tool_out, struct error *err);

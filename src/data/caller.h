@@ -10,6 +10,8 @@ struct caller {
     const char *user;   /* never NULL or empty */
     const char *tenant; /* or NULL */
     struct strings roles;
+    bool unattended; /* a program with no conversation: nobody is shown, asked, or can approve */
+    struct strings withheld;    /* the golden questions whose queries an evaluation keeps back */
     struct json_object *claims; /* a token's, or NULL; only its request's thread may read them */
 };
 

@@ -138,7 +138,7 @@ static bool sift_goldens(const struct sifting *sifting)
         bool passes;
         if (!passes_gate(sifting, all->goldens[i].sql, &passes))
             return false;
-        if (passes)
+        if (passes && !strings_contain(sifting->access->caller->withheld, all->goldens[i].question))
             goldens[sifting->kept->golden_count++] = all->goldens[i];
     }
     return true;

@@ -65,9 +65,11 @@ bool query_review(const struct query *query, const struct query_result *result,
         .rows = &result->rows,
         .arena = arena,
     };
+    /* The mark would tell the model that it has hit on a query that is withheld from it. */
+    bool may_mark = query->access->caller->withheld.count == 0;
     return query_view(query->access, query->connection, arena, &view, err) &&
            run_checks(query, &check, question, review_out, err) &&
-           sql_check_golden(&check, &review_out->verified, err);
+           (!may_mark || sql_check_golden(&check, &review_out->verified, err));
 }
 
 bool query_review_final(const struct sql_statement *statement, const struct sql_view *view,

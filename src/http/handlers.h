@@ -19,6 +19,9 @@ bool handle_decision(struct request *request, struct error *err);
 /* export.c */
 bool handle_export(struct request *request, struct error *err);
 
+/* mcp.c */
+bool handle_mcp(struct request *request, struct error *err);
+
 /* media.c */
 bool handle_media(struct request *request, struct error *err);
 

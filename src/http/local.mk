@@ -7,6 +7,8 @@ libtablechat_a_SOURCES += \
 	src/http/export.c \
 	src/http/gateway.c src/http/gateway.h \
 	src/http/handlers.h \
+	src/http/mcp.c \
+	src/http/mcp_methods.c src/http/mcp_methods.h \
 	src/http/jwks.c src/http/jwks.h \
 	src/http/jwt.c src/http/jwt.h \
 	src/http/media.c \

@@ -12,6 +12,7 @@ static const char *status_phrase(int status)
         const char *phrase;
     } phrases[] = {
         { 200, "OK" },
+        { 202, "Accepted" },
         { 204, "No Content" },
         { 304, "Not Modified" },
         { 308, "Permanent Redirect" },
@@ -20,8 +21,10 @@ static const char *status_phrase(int status)
         { 403, "Forbidden" },
         { 404, "Not Found" },
         { 405, "Method Not Allowed" },
+        { 406, "Not Acceptable" },
         { 409, "Conflict" },
         { 413, "Content Too Large" },
+        { 415, "Unsupported Media Type" },
         { 503, "Service Unavailable" },
     };
     for (size_t i = 0; i < COUNT_OF(phrases); i++)

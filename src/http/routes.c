@@ -22,6 +22,7 @@ static const struct route {
     { "GET", "/assets/*/*", ANYONE, NO_BODY, handle_asset },
     { "GET", "/health", ANYONE, NO_BODY, handle_health },
     { "GET", "/session", SIGNED_IN, NO_BODY, handle_session },
+    { "POST", "/mcp", SIGNED_IN, NO_BODY, handle_mcp }, /* it reads a body that need be no object */
     { "GET", "/conversations", SIGNED_IN, NO_BODY, handle_list_conversations },
     { "POST", "/conversations", SIGNED_IN, JSON_BODY, handle_create_conversation },
     { "PATCH", "/conversations/*", SIGNED_IN, JSON_BODY, handle_rename_conversation },
