@@ -17,7 +17,7 @@ int main(void)
         return 2;
     }
     tzset();
-    struct responder *responder = stop_install() ? responder_new(is_cgi) : NULL;
+    struct responder *responder = stop_install(is_cgi) ? responder_new(is_cgi) : NULL;
     if (responder == NULL) {
         perror("tablechat.fcgi");
         return EXIT_FAILURE;

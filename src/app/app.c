@@ -140,8 +140,12 @@ const struct app *app_load(struct arena *arena, struct job *job, const char *con
                            unsigned flags, struct problems *problems)
 {
     const struct config *config = config_load(arena, config_locate(config_path), problems);
-    if (config == NULL)
-        return NULL;
+    return config != NULL ? app_open(arena, job, config, flags, problems) : NULL;
+}
+
+const struct app *app_open(struct arena *arena, struct job *job, const struct config *config,
+                           unsigned flags, struct problems *problems)
+{
     struct app *app = arena_alloc(arena, sizeof *app);
     struct registry *registry = registry_new(arena, config->state_dir);
     if (app == NULL || registry == NULL ||

@@ -19,9 +19,13 @@ struct app {
 };
 
 /* Loads the file that config_locate() finds for `config_path`. The arena owns the result. Adds
- * every problem that it finds, and returns NULL if any is an error. Call before starting threads.
- */
+ * every problem that it finds, and returns NULL if any is an error. One thread at a time may load.
+ * It sets the time zone and starts plug-ins, so no other app that minds may be in use. */
 const struct app *app_load(struct arena *arena, struct job *job, const char *config_path,
+                           unsigned flags, struct problems *problems);
+
+/* The same for a configuration that has been read into `arena`, with these `problems`. */
+const struct app *app_open(struct arena *arena, struct job *job, const struct config *config,
                            unsigned flags, struct problems *problems);
 
 /* The caller for an authenticated name: the tenant and roles of its `user` section, if it has one.

@@ -83,6 +83,7 @@ const char *error_name(enum error_code code)
         [ERROR_METHOD_NOT_ALLOWED] = "method-not-allowed",
         [ERROR_STREAM_IN_PROGRESS] = "stream-in-progress",
         [ERROR_TOO_LARGE] = "too-large",
+        [ERROR_QUOTA_EXCEEDED] = "quota-exceeded",
         [ERROR_CONFIGURATION] = "configuration-error",
         [ERROR_TOO_MANY_STREAMS] = "too-many-streams",
         [ERROR_UNAVAILABLE] = "unavailable",

@@ -14,6 +14,7 @@ enum error_code {
     ERROR_METHOD_NOT_ALLOWED,
     ERROR_STREAM_IN_PROGRESS,
     ERROR_TOO_LARGE,
+    ERROR_QUOTA_EXCEEDED,
     ERROR_CONFIGURATION,
     ERROR_TOO_MANY_STREAMS,
     ERROR_UNAVAILABLE, /* a database is unreachable, busy or too slow; nothing was written */

@@ -152,6 +152,18 @@ int file_lock(const char *path)
     }
 }
 
+int file_open_locked(const char *path)
+{
+    int fd = open(path, O_RDWR | O_CREAT | O_CLOEXEC, 0600);
+    while (fd >= 0 && flock(fd, LOCK_EX) != 0) {
+        if (errno != EINTR) {
+            close_keeping_errno(fd);
+            return -1;
+        }
+    }
+    return fd;
+}
+
 void file_unlock(const char *path, int fd)
 {
     unlink(path);

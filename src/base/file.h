@@ -32,6 +32,9 @@ MUST_CHECK bool file_pipe(int ends[2]);
  * Returns a descriptor for file_unlock(). The lock also ends with the process. */
 int file_lock(const char *path);
 
+/* Opens or creates a file of mode 0600, and waits for an exclusive lock that ends at close(). */
+int file_open_locked(const char *path);
+
 /* Removes the lock's file and releases it. */
 void file_unlock(const char *path, int fd);
 

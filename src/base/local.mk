@@ -15,4 +15,5 @@ libtablechat_a_SOURCES += \
 	src/base/problems.c src/base/problems.h \
 	src/base/text.c src/base/text.h \
 	src/base/thread.c src/base/thread.h \
+	src/base/watch.c src/base/watch.h \
 	src/base/zone.c src/base/zone.h

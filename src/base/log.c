@@ -4,28 +4,65 @@
 #include "base/file.h"
 #include "base/text.h"
 
+#include <errno.h>
 #include <fcntl.h>
 #include <inttypes.h>
 #include <stdio.h>
 #include <string.h>
+#include <sys/stat.h>
 #include <unistd.h>
 
 enum { LONGEST_VALUE = 700 };
 
-static int log_fd = STDERR_FILENO;
-static enum log_level log_threshold = LOG_LEVEL_INFO;
+static struct {
+    pthread_mutex_t mutex; /* guards the rest */
+    int fd;
+    char path[FILE_LONGEST_PATH]; /* empty for standard error */
+    enum log_level threshold;
+} sink = { PTHREAD_MUTEX_INITIALIZER, STDERR_FILENO, "", LOG_LEVEL_INFO };
 
-bool log_open(const char *path, enum log_level threshold)
+/* Call with the mutex held. */
+static bool open_sink(const char *path)
 {
     int fd =
         path != NULL ? open(path, O_WRONLY | O_APPEND | O_CREAT | O_CLOEXEC, 0600) : STDERR_FILENO;
     if (fd < 0)
         return false;
-    if (log_fd != STDERR_FILENO)
-        close(log_fd);
-    log_fd = fd;
-    log_threshold = threshold;
+    if (sink.fd != STDERR_FILENO)
+        close(sink.fd);
+    sink.fd = fd;
     return true;
+}
+
+bool log_open(const char *path, enum log_level threshold)
+{
+    pthread_mutex_lock(&sink.mutex);
+    bool opened = open_sink(path);
+    int cause = errno;
+    if (opened) {
+        snprintf(sink.path, sizeof sink.path, "%s", path != NULL ? path : "");
+        sink.threshold = threshold;
+    }
+    pthread_mutex_unlock(&sink.mutex);
+    errno = cause;
+    return opened;
+}
+
+/* Call with the mutex held. Until the new file can be opened, lines go on to the old one. */
+static void follow_rotation(void)
+{
+    struct stat named, held;
+    if (sink.path[0] != '\0' && (stat(sink.path, &named) != 0 || fstat(sink.fd, &held) != 0 ||
+                                 named.st_dev != held.st_dev || named.st_ino != held.st_ino))
+        open_sink(sink.path);
+}
+
+static enum log_level current_threshold(void)
+{
+    pthread_mutex_lock(&sink.mutex);
+    enum log_level threshold = sink.threshold;
+    pthread_mutex_unlock(&sink.mutex);
+    return threshold;
 }
 
 /* A field that does not fit is left out whole, and a byte stays free for the newline. */
@@ -103,7 +140,7 @@ void log_begin(struct log_line *line, enum log_level level, const char *event,
 
 void log_error(struct log_line *line, const struct error *err)
 {
-    bool debugging = log_threshold == LOG_LEVEL_DEBUG;
+    bool debugging = current_threshold() == LOG_LEVEL_DEBUG;
     log_text(line, "code", error_name(err->code));
     /* A complaint about input may quote that input. */
     if (debugging || err->code != ERROR_INVALID_REQUEST)
@@ -116,9 +153,12 @@ void log_error(struct log_line *line, const struct error *err)
 
 void log_end(struct log_line *line)
 {
-    if (line->level < log_threshold)
+    if (line->level < current_threshold())
         return;
     line->text[line->size] = '\n';
-    if (!file_write_fd(log_fd, line->text, line->size + 1))
-        return; /* There is nowhere left to report it. */
+    pthread_mutex_lock(&sink.mutex);
+    follow_rotation();
+    bool written = file_write_fd(sink.fd, line->text, line->size + 1);
+    (void)written; /* There is nowhere left to report it. */
+    pthread_mutex_unlock(&sink.mutex);
 }

@@ -14,7 +14,7 @@ struct log_line {
 };
 
 /* Sends lines of `threshold` and above to `path`, or to standard error if it is NULL, as they go
- * before this call. Call it before starting threads. False with errno set. */
+ * before this call. A file that is renamed or removed is made anew. False with errno set. */
 MUST_CHECK bool log_open(const char *path, enum log_level threshold);
 
 /* `request_id` may be NULL. */

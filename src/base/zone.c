@@ -52,9 +52,9 @@ bool zone_exists(const char *name)
 bool zone_adopt(const char *name)
 {
     const char *current = getenv("TZ");
-    if (current != NULL && strcmp(current, name) == 0)
+    if (current != NULL && name != NULL ? strcmp(current, name) == 0 : current == name)
         return true;
-    if (setenv("TZ", name, 1) != 0)
+    if ((name != NULL ? setenv("TZ", name, 1) : unsetenv("TZ")) != 0)
         return false;
     tzset();
     return true;

@@ -1,5 +1,6 @@
 #include "chat/turn.h"
 
+#include "chat/quota.h"
 #include "chat/settle.h"
 #include "chat/tool_call.h"
 #include "chat/turn_state.h"
@@ -71,10 +72,15 @@ static bool accept_question(struct turn *turn, const char *conversation_id, cons
         return fail(err, ERROR_TOO_LARGE,
                     "The question is too long for the model, which has room for %zu bytes.", room);
     /* Half of what is left is kept for the results of tools. */
-    return guard_take(request, &turn->conversation, &turn->guard, err) &&
-           history_load(request, &turn->conversation, question, (room - size) / 2, &turn->history,
-                        err) &&
-           store_add_question(request, &turn->conversation, question, &turn->question_id, err);
+    if (!guard_take(request, &turn->conversation, &turn->guard, err) ||
+        !history_load(request, &turn->conversation, question, (room - size) / 2, &turn->history,
+                      err) ||
+        !quota_take(request, err))
+        return false;
+    if (store_add_question(request, &turn->conversation, question, &turn->question_id, err))
+        return true;
+    quota_refund(request);
+    return false;
 }
 
 static void emit_delta(void *turn, const char *text)

@@ -185,6 +185,8 @@ static void finish_stitch(struct loader *loader, const struct node *root,
     stitch->is_present = node_child(root, "stitch") != NULL;
     if (stitch->keys_file == NULL)
         stitch->keys_file = loader_path(loader, root, "keys.json");
+    if (stitch->is_present && stitch->keys_file != NULL)
+        loader_watch(loader, stitch->keys_file);
 }
 
 static void finish_digest(struct loader *loader, struct config *config)
@@ -197,6 +199,8 @@ static void finish_digest(struct loader *loader, struct config *config)
 
 static bool load(struct loader *loader, const char *path, struct config *config)
 {
+    /* By this name too, for a link on the way to it may be turned to another folder. */
+    loader_watch(loader, path);
     if (!locate_folder(loader, path, config))
         return false;
     struct node root = { .file = config->path };
@@ -216,10 +220,18 @@ static bool load(struct loader *loader, const char *path, struct config *config)
 
 const struct config *config_load(struct arena *arena, const char *path, struct problems *problems)
 {
+    return config_load_watched(arena, path, NULL, problems);
+}
+
+const struct config *config_load_watched(struct arena *arena, const char *path, struct watch *watch,
+                                         struct problems *problems)
+{
     struct arena *scratch = arena_new(SCRATCH_LIMIT);
-    struct loader loader = {
-        .arena = arena, .scratch = scratch, .problems = problems, .digests = { .arena = scratch }
-    };
+    struct loader loader = { .arena = arena,
+                             .scratch = scratch,
+                             .problems = problems,
+                             .watch = watch,
+                             .digests = { .arena = scratch } };
     struct config *config =
         loader_need(&loader, scratch != NULL ? arena_alloc(arena, sizeof *config) : NULL);
     bool ok = config != NULL && load(&loader, path, config);

@@ -6,6 +6,7 @@
 #include "base/log.h"
 #include "base/problems.h"
 #include "base/text.h"
+#include "base/watch.h"
 #include "config/rule.h"
 
 struct config_model {
@@ -52,6 +53,8 @@ struct config_chat {
     int max_streams;
     int max_streams_per_user;
     int heartbeat; /* seconds */
+    int drain_timeout; /* seconds */
+    int daily_turn_cap; /* 0 for none */
     bool shared_conversations;
 };
 
@@ -170,6 +173,10 @@ const char *config_locate(const char *named);
  * further problems; it may be served only if problems->errors is 0.
  * libconfuse keeps global state, so call this from one thread at a time. */
 const struct config *config_load(struct arena *arena, const char *path, struct problems *problems);
+
+/* The same, and adds to `watch`, unless it is NULL, each file that decides the outcome. */
+const struct config *config_load_watched(struct arena *arena, const char *path, struct watch *watch,
+                                         struct problems *problems);
 
 /* As the file spells it, such as "many-to-one". */
 const char *config_cardinality_name(enum cardinality cardinality);

@@ -61,6 +61,12 @@ void loader_digest(struct loader *loader, const char *bytes, size_t size)
         loader->digests.failed = true;
 }
 
+void loader_watch(struct loader *loader, const char *path)
+{
+    if (!watch_add(loader->watch, path))
+        loader_need(loader, NULL);
+}
+
 char *loader_path(struct loader *loader, const struct node *node, const char *path)
 {
     if (path[0] == '~') {

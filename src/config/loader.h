@@ -7,12 +7,14 @@
 
 #include "base/buf.h"
 #include "base/problems.h"
+#include "base/watch.h"
 #include "config/settings.h"
 
 struct loader {
     struct arena *arena;   /* owns the result, and so the text of every value */
     struct arena *scratch; /* owns the files and the tree, until loading ends */
     struct problems *problems;
+    struct watch *watch; /* or NULL */
     const char *folder;
     struct buf digests; /* one for each input */
     size_t bytes_read, files_read;
@@ -51,6 +53,9 @@ void *loader_need(struct loader *loader, void *allocation);
 
 /* Makes the configuration's digest depend on these bytes. */
 void loader_digest(struct loader *loader, const char *bytes, size_t size);
+
+/* Has a change to the file noticed. Call it before the file is read. */
+void loader_watch(struct loader *loader, const char *path);
 
 /* The absolute form of the path that `node` gives, or NULL after a report. */
 char *loader_path(struct loader *loader, const struct node *node, const char *path);

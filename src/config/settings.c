@@ -135,6 +135,8 @@ const struct setting settings[] = {
     { "max-streams", CHAT(max_streams), NUMBER(32, 1, 10000) },
     { "max-streams-per-user", CHAT(max_streams_per_user), NUMBER(8, 1, 10000) },
     { "heartbeat", CHAT(heartbeat), NUMBER(10, 1, 3600) },
+    { "drain-timeout", CHAT(drain_timeout), NUMBER(30, 0, 86400) },
+    { "daily-turn-cap", CHAT(daily_turn_cap), NUMBER(0, 0, 1000000000) },
     { "shared-conversations", CHAT(shared_conversations), .kind = SETTING_FLAG },
 
     { "sql", TOP(sql), SECTION(IN_SQL) },

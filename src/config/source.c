@@ -15,6 +15,7 @@ static const char *read_bytes(struct loader *loader, const char *path, struct bu
     struct stat status;
     if (++loader->files_read > MOST_FILES)
         return "a configuration may have at most 2000 files; merge some";
+    loader_watch(loader, path);
     if (stat(path, &status) == 0 && !S_ISREG(status.st_mode))
         return S_ISDIR(status.st_mode) ? "it is a folder; name a file inside it"
                                        : "it is a device or a pipe; name an ordinary file";

@@ -14,7 +14,6 @@ static const struct {
     { IN_AUTH, "jwt-cookie jwt-secret jwt-secret-file jwt-public-key-file jwks-url issuer audience "
                "tenant-claim roles-claim login-url" },
     { IN_USER, "slack-id" },
-    { IN_CHAT, "daily-turn-cap" },
 };
 
 static const struct {

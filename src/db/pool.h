@@ -37,7 +37,7 @@ struct db_assignment {
     struct db_value value;
 };
 
-/* Connects only when first used. NULL without memory. Call it before starting threads. */
+/* Connects only when first used. NULL without memory. */
 struct db_pool *db_pool_new(const struct db_options *options);
 
 /* No call may be running. Accepts NULL. */

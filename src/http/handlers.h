@@ -27,6 +27,10 @@ bool handle_bare_mount(struct request *request, struct error *err);
 bool handle_page(struct request *request, struct error *err);
 bool handle_asset(struct request *request, struct error *err);
 
+/* probe.c */
+bool handle_probe(struct request *request, struct error *err);
+bool handle_probe_stream(struct request *request, struct error *err);
+
 /* status.c */
 bool handle_health(struct request *request, struct error *err);
 bool handle_session(struct request *request, struct error *err);

@@ -4,9 +4,11 @@ libtablechat_a_SOURCES += \
 	src/http/conversations.c \
 	src/http/export.c \
 	src/http/gateway.c src/http/gateway.h \
+	src/http/generation.c src/http/generation.h \
 	src/http/handlers.h \
 	src/http/media.c \
 	src/http/page.c \
+	src/http/probe.c src/http/probe.h \
 	src/http/request.c src/http/request.h \
 	src/http/responder.c src/http/responder.h \
 	src/http/response.c src/http/response.h \

@@ -1,89 +1,42 @@
 #include "http/responder.h"
 
 #include "base/clock.h"
+#include "http/generation.h"
 #include "http/response.h"
 #include "http/routes.h"
 
 #include <stdlib.h>
 #include <string.h>
 
-#define APP_MEMORY_LIMIT (1024 * MIB)
 #define REQUEST_MEMORY_LIMIT (256 * MIB)
 
-enum { RELOAD_PAUSE_MS = 1000 };
-
 struct responder {
-    bool is_cgi;
     const char *serve_user;
-
-    pthread_mutex_t mutex; /* guards the rest; once `app` is set, none of it changes */
-    struct arena *arena;
-    const struct app *app;
-    struct error load_error;
-    int64_t next_load;
+    struct generations *generations;
 };
-
-static void log_problems(const struct problems *problems, bool with_warnings)
-{
-    for (const struct problem *each = problems->first; each != NULL; each = each->next) {
-        if (each->is_warning && !with_warnings)
-            continue;
-        struct log_line line;
-        log_begin(&line, each->is_warning ? LOG_LEVEL_WARNING : LOG_LEVEL_ERROR, "config", NULL);
-        log_text(&line, "problem", each->text);
-        log_end(&line);
-    }
-}
-
-static void load(struct responder *responder)
-{
-    struct job job;
-    struct problems problems = { .arena = arena_new(APP_MEMORY_LIMIT) };
-    if (problems.arena == NULL || !job_init(&job, &responder->load_error)) {
-        arena_free(problems.arena);
-        error_set(&responder->load_error, ERROR_INTERNAL, "The server could not start.");
-        return;
-    }
-    unsigned flags = APP_NEEDS_MODEL | APP_USES_LOG | (responder->is_cgi ? APP_CACHED_CATALOG : 0);
-    const struct app *app = app_load(problems.arena, &job, NULL, flags, &problems);
-    job_destroy(&job);
-    if (app != NULL && app->config->auth.mode == AUTH_NONE && responder->serve_user == NULL)
-        problems_add(&problems, "auth: mode: none works only under `tablechat serve`; behind a web "
-                                "server, write mode = remote-user and have it ask for a password");
-    log_problems(&problems, !responder->is_cgi);
-
-    if (app != NULL && problems.errors == 0) {
-        responder->arena = problems.arena;
-        responder->app = app;
-        return;
-    }
-    if (problems.errors == problems.outages)
-        error_set(&responder->load_error, ERROR_UNAVAILABLE, "The database is not answering.");
-    else
-        error_set(&responder->load_error, ERROR_CONFIGURATION,
-                  "The service is not set up correctly. Its log and `tablechat check` say why.");
-    arena_free(problems.arena);
-    responder->next_load = clock_ms() + RELOAD_PAUSE_MS;
-}
 
 struct responder *responder_new(bool is_cgi)
 {
-    struct responder *responder = calloc(1, sizeof *responder);
-    if (responder == NULL || pthread_mutex_init(&responder->mutex, NULL) != 0) {
-        free(responder);
+    struct responder *responder = malloc(sizeof *responder);
+    if (responder == NULL)
         return NULL;
-    }
-    responder->is_cgi = is_cgi;
     /* In plain CGI the environment is the request's, so it cannot vouch for anyone. */
     responder->serve_user = is_cgi ? NULL : getenv("TABLECHAT_SERVE_USER");
-    load(responder);
-    return responder;
+    responder->generations = generations_new(is_cgi, responder->serve_user != NULL);
+    if (responder->generations != NULL)
+        return responder;
+    free(responder);
+    return NULL;
+}
+
+void responder_refresh(struct responder *responder)
+{
+    generations_refresh(responder->generations);
 }
 
 void responder_free(struct responder *responder)
 {
-    arena_free(responder->arena);
-    pthread_mutex_destroy(&responder->mutex);
+    generations_free(responder->generations);
     free(responder);
 }
 
@@ -117,24 +70,14 @@ static bool asks_for_health(const struct request *request)
     return size >= strlen(health) && text_starts_with(url + size - strlen(health), health);
 }
 
-/* Sets request->app, or else refuses the request. A load may reopen the log, so a refusal is
- * logged under the mutex too. */
-static bool require_app(struct responder *responder, struct request *request, int64_t started)
+static void refuse_unloaded(struct request *request, const struct error *why, int64_t started)
 {
-    pthread_mutex_lock(&responder->mutex);
-    if (responder->app == NULL && !responder->is_cgi && clock_ms() >= responder->next_load)
-        load(responder);
-    request->app = responder->app;
-    if (request->app == NULL) {
-        request->path = request_variable(request, "PATH_INFO");
-        if (asks_for_health(request))
-            response_unavailable(request);
-        else
-            response_error(request, &responder->load_error);
-        log_request(request, &responder->load_error, started);
-    }
-    pthread_mutex_unlock(&responder->mutex);
-    return request->app != NULL;
+    request->path = request_variable(request, "PATH_INFO");
+    if (asks_for_health(request))
+        response_unavailable(request);
+    else
+        response_error(request, why);
+    log_request(request, why, started);
 }
 
 static void dispatch(struct request *request, int64_t started)
@@ -163,7 +106,14 @@ void responder_answer(struct responder *responder, const struct gateway *gateway
         response_error(&request, &err);
         return;
     }
-    if (require_app(responder, &request, started))
+    struct generation *generation = generations_enter(responder->generations, &err);
+    if (generation == NULL) {
+        refuse_unloaded(&request, &err, started);
+    } else {
+        request.app = generation_app(generation);
+        request.retirement = generation_retirement(generation);
         dispatch(&request, started);
+        generations_leave(responder->generations, generation);
+    }
     job_destroy(&job);
 }

@@ -1,6 +1,5 @@
-/* Answers requests from a loaded configuration, and logs each one. Any thread may call it.
- * While the configuration does not load it refuses every request, and tries again now and then,
- * so that a database which was down at start-up needs no restart of the web server. */
+/* Answers requests from the configuration as it now stands, and logs each one. While that does not
+ * load it refuses them all. Any thread may call it. */
 #ifndef HTTP_RESPONDER_H
 #define HTTP_RESPONDER_H
 
@@ -12,6 +11,9 @@ struct responder;
 struct responder *responder_new(bool is_cgi);
 
 void responder_answer(struct responder *responder, const struct gateway *gateway);
+
+/* Notices a changed configuration, as each request does. */
+void responder_refresh(struct responder *responder);
 
 /* No request may be under way. */
 void responder_free(struct responder *responder);

@@ -22,6 +22,7 @@ static const char *status_phrase(int status)
         { 405, "Method Not Allowed" },
         { 409, "Conflict" },
         { 413, "Content Too Large" },
+        { 429, "Too Many Requests" },
         { 503, "Service Unavailable" },
     };
     for (size_t i = 0; i < COUNT_OF(phrases); i++)
@@ -47,6 +48,8 @@ static int status_of(enum error_code code)
         return 409;
     case ERROR_TOO_LARGE:
         return 413;
+    case ERROR_QUOTA_EXCEEDED:
+        return 429;
     case ERROR_TOO_MANY_STREAMS:
     case ERROR_UNAVAILABLE:
     case ERROR_STITCH_INCOMPLETE:

@@ -20,6 +20,8 @@ static const struct route {
     { "GET", "/", ANYONE, NO_BODY, handle_page },
     { "GET", "/assets/*/*", ANYONE, NO_BODY, handle_asset },
     { "GET", "/health", ANYONE, NO_BODY, handle_health },
+    { "GET", "/probe", ANYONE, NO_BODY, handle_probe },
+    { "POST", "/probe", SIGNED_IN, JSON_BODY, handle_probe_stream },
     { "GET", "/session", SIGNED_IN, NO_BODY, handle_session },
     { "GET", "/conversations", SIGNED_IN, NO_BODY, handle_list_conversations },
     { "POST", "/conversations", SIGNED_IN, JSON_BODY, handle_create_conversation },

@@ -64,24 +64,45 @@ static bool beat(struct sse *stream, int64_t *next_out)
     return alive;
 }
 
+/* Sends heartbeats until the stream is closed, which gives JOB_RUNNING, or must be cut short. */
+static enum job_state keep_alive(struct sse *stream)
+{
+    enum { CLOSING, HANGUP, STOP_NOW, STOP, RETIREMENT };
+    const struct request *request = stream->request;
+    struct pollfd watched[] = { [CLOSING] = { .fd = stream->closing[0], .events = POLLIN },
+                                [HANGUP] = gateway_hangup(request->gateway),
+                                [STOP_NOW] = stop_now_signal(),
+                                [STOP] = stop_signal(),
+                                [RETIREMENT] = request->retirement };
+    int64_t next_heartbeat, cut_off = INT64_MAX;
+    while (beat(stream, &next_heartbeat)) {
+        int64_t wake = next_heartbeat < cut_off ? next_heartbeat : cut_off;
+        if (poll(watched, COUNT_OF(watched), clock_ms_until(wake)) < 0)
+            continue;
+        if (watched[CLOSING].revents != 0)
+            return JOB_RUNNING;
+        if (watched[HANGUP].revents != 0)
+            break;
+        if (watched[STOP].revents != 0 || watched[RETIREMENT].revents != 0) {
+            cut_off = clock_ms() + (int64_t)request->app->config->chat.drain_timeout * 1000;
+            watched[STOP].fd = watched[RETIREMENT].fd = -1;
+        }
+        if (watched[STOP_NOW].revents != 0 || clock_ms() >= cut_off)
+            return JOB_SHUTDOWN;
+    }
+    return JOB_CLIENT_GONE;
+}
+
 static void *watch(void *argument)
 {
-    enum { CLOSING, HANGUP, STOP };
     struct sse *stream = argument;
-    struct pollfd watched[] = { [CLOSING] = { .fd = stream->closing[0], .events = POLLIN },
-                                [HANGUP] = gateway_hangup(stream->request->gateway),
-                                [STOP] = stop_signal() };
-    int64_t next_heartbeat;
-    while (watched[HANGUP].revents == 0 && watched[STOP].revents == 0 &&
-           beat(stream, &next_heartbeat)) {
-        if (poll(watched, COUNT_OF(watched), clock_ms_until(next_heartbeat)) > 0 &&
-            watched[CLOSING].revents != 0)
-            return NULL;
-    }
-    bool stopping = watched[STOP].revents != 0 && watched[HANGUP].revents == 0;
+    struct pollfd closing = { .fd = stream->closing[0], .events = POLLIN };
+    enum job_state reason = keep_alive(stream);
+    if (reason == JOB_RUNNING)
+        return NULL;
     do
-        job_cancel(stream->request->chat.job, stopping ? JOB_SHUTDOWN : JOB_CLIENT_GONE);
-    while (poll(&watched[CLOSING], 1, CANCEL_REPEAT_MS) <= 0);
+        job_cancel(stream->request->chat.job, reason);
+    while (poll(&closing, 1, CANCEL_REPEAT_MS) <= 0);
     return NULL;
 }
 

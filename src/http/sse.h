@@ -1,6 +1,7 @@
 /* A response of server-sent events. The request's thread may block in the model or a database, so
  * each stream has a watcher thread beside it. That sends heartbeats, and cancels the job when the
- * client leaves or the process is told to stop. A slow client stalls only its own two threads. */
+ * client leaves, or drain-timeout after the process is told to stop or its configuration changes.
+ * A slow client stalls only its own two threads. */
 #ifndef HTTP_SSE_H
 #define HTTP_SSE_H
 

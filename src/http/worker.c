@@ -1,19 +1,34 @@
 #include "http/worker.h"
 
+#include "base/log.h"
 #include "base/thread.h"
 #include "http/stop.h"
 
+#include <signal.h>
 #include <sys/socket.h>
 #include <sys/time.h>
 #include <unistd.h>
 
-enum { MAX_IDLE_THREADS = 16, SOCKET_TIMEOUT_SECONDS = 120, ACCEPT_PAUSE_MS = 100 };
+enum {
+    MAX_IDLE_THREADS = 16,
+    SOCKET_TIMEOUT_SECONDS = 120,
+    ACCEPT_PAUSE_MS = 100,
+    REFRESH_PAUSE_MS = 1000,
+    WAKE_SIGNAL = SIGUSR2,
+};
+
+/* A thread that waits for a request. It lives on that thread's stack. */
+struct acceptor {
+    pthread_t thread;
+    struct acceptor *next;
+};
 
 /* Static, because threads that wait in accept() outlive worker_run(). */
 static struct {
     pthread_mutex_t mutex;
     pthread_cond_t request_ended;
     struct responder *responder;
+    struct acceptor *acceptors;
     int idle, busy;
     bool stopping;
 } worker = { .mutex = PTHREAD_MUTEX_INITIALIZER, .request_ended = PTHREAD_COND_INITIALIZER };
@@ -48,7 +63,7 @@ static bool begin_request(void)
 static bool end_request(void)
 {
     pthread_mutex_lock(&worker.mutex);
-    bool wanted = worker.idle < MAX_IDLE_THREADS || worker.stopping;
+    bool wanted = worker.idle < MAX_IDLE_THREADS;
     worker.idle += wanted;
     worker.busy--;
     pthread_cond_signal(&worker.request_ended);
@@ -72,15 +87,73 @@ static void limit_waiting(int fd)
     setsockopt(fd, SOL_SOCKET, SO_RCVTIMEO, &limit, sizeof limit);
 }
 
+/* False if the worker is stopping. */
+static bool join_acceptors(struct acceptor *self)
+{
+    pthread_mutex_lock(&worker.mutex);
+    bool joins = !worker.stopping;
+    if (joins) {
+        *self = (struct acceptor){ pthread_self(), worker.acceptors };
+        worker.acceptors = self;
+    }
+    pthread_mutex_unlock(&worker.mutex);
+    return joins;
+}
+
+static void leave_acceptors(const struct acceptor *self)
+{
+    pthread_mutex_lock(&worker.mutex);
+    struct acceptor **link = &worker.acceptors;
+    while (*link != self)
+        link = &(*link)->next;
+    *link = self->next;
+    pthread_mutex_unlock(&worker.mutex);
+}
+
+/* Waits for the next request. False once the worker is stopping. */
+static bool accept_request(FCGX_Request *request)
+{
+    sigset_t wake;
+    sigemptyset(&wake);
+    sigaddset(&wake, WAKE_SIGNAL);
+    for (struct acceptor self; join_acceptors(&self);) {
+        pthread_sigmask(SIG_UNBLOCK, &wake, NULL);
+        bool accepted = FCGX_Accept_r(request) == 0;
+        pthread_sigmask(SIG_BLOCK, &wake, NULL);
+        leave_acceptors(&self);
+        if (accepted)
+            return true;
+        poll(NULL, 0, ACCEPT_PAUSE_MS); /* most likely out of descriptors, for now */
+    }
+    return false;
+}
+
+static void do_nothing(int number)
+{
+    (void)number;
+}
+
+/* Lets go of the socket, so that new requests go to another process or wait for the next one.
+ * A thread inside accept() would still hold it, so a signal makes that call start again, on a
+ * descriptor that is by then no socket. Call with the mutex held. */
+static void stop_accepting(void)
+{
+    struct sigaction restart = { .sa_handler = do_nothing, .sa_flags = SA_RESTART };
+    sigemptyset(&restart.sa_mask);
+    worker.stopping = true;
+    if (sigaction(WAKE_SIGNAL, &restart, NULL) != 0 || dup2(stop_signal().fd, STDIN_FILENO) < 0)
+        return; /* and then requests are turned away one by one */
+    for (const struct acceptor *each = worker.acceptors; each != NULL; each = each->next)
+        pthread_kill(each->thread, WAKE_SIGNAL);
+}
+
 static void *accept_requests(void *unused)
 {
     FCGX_Request request;
     const struct gateway gateway = { &request };
     FCGX_InitRequest(&request, STDIN_FILENO, 0);
-    for (bool wanted = true; wanted;) {
-        if (FCGX_Accept_r(&request) != 0) {
-            poll(NULL, 0, ACCEPT_PAUSE_MS); /* most likely out of descriptors, for now */
-        } else if (!begin_request()) {
+    for (bool wanted = true; wanted && accept_request(&request);) {
+        if (!begin_request()) {
             turn_away(&request);
         } else {
             limit_waiting(request.ipcFd);
@@ -104,12 +177,16 @@ bool worker_run(struct responder *responder)
         return false;
 
     struct pollfd stop = stop_signal();
-    while (poll(&stop, 1, -1) <= 0)
-        continue;
+    while (poll(&stop, 1, REFRESH_PAUSE_MS) <= 0)
+        responder_refresh(responder);
 
-    /* Each stream's watcher has seen the same signal, and is cancelling its turn. */
+    /* Each stream's watcher has seen the same signal, and will end it if it takes too long. */
     pthread_mutex_lock(&worker.mutex);
-    worker.stopping = true;
+    stop_accepting();
+    struct log_line line;
+    log_begin(&line, LOG_LEVEL_INFO, "stop", NULL);
+    log_number(&line, "open-requests", worker.busy);
+    log_end(&line);
     while (worker.busy > 0)
         pthread_cond_wait(&worker.request_ended, &worker.mutex);
     pthread_mutex_unlock(&worker.mutex);
