@@ -262,14 +262,17 @@ static bool set_request(struct transfer *transfer, struct arena *arena)
 {
     CURL *easy = transfer->client.easy;
     const struct fetch_request *request = transfer->request;
+    if (request->accepts_compression && !SET(easy, ACCEPT_ENCODING, ""))
+        return false;
     struct curl_slist *headers = header_list(arena, request->headers);
     char *cause = arena_alloc(arena, CURL_ERROR_SIZE);
     transfer->response->cause = cause;
     return headers != NULL && cause != NULL && SET(easy, URL, request->url) &&
-           SET(easy, HTTPHEADER, headers) && SET(easy, POSTFIELDS, request->body) &&
-           SET(easy, ERRORBUFFER, cause) && SET(easy, HEADERFUNCTION, on_header) &&
-           SET(easy, HEADERDATA, transfer) && SET(easy, WRITEFUNCTION, on_body) &&
-           SET(easy, WRITEDATA, transfer);
+           SET(easy, HTTPHEADER, headers) &&
+           (request->body == NULL || SET(easy, POSTFIELDS, request->body)) &&
+           SET(easy, TIMEOUT, (long)request->time_limit) && SET(easy, ERRORBUFFER, cause) &&
+           SET(easy, HEADERFUNCTION, on_header) && SET(easy, HEADERDATA, transfer) &&
+           SET(easy, WRITEFUNCTION, on_body) && SET(easy, WRITEDATA, transfer);
 }
 
 static enum fetch_outcome outcome_of(const struct transfer *transfer, CURLcode result)
@@ -356,6 +359,14 @@ bool fetch_post(struct fetch_pool *pool, struct job *job, const struct fetch_req
         return fail_memory(err);
     response_out->outcome = outcome_of(&transfer, result);
     return ran;
+}
+
+bool fetch_get(struct fetch_pool *pool, struct job *job, const struct fetch_request *request,
+               struct arena *arena, struct fetch_response *response_out, struct error *err)
+{
+    struct fetch_request bodiless = *request;
+    bodiless.body = NULL;
+    return fetch_post(pool, job, &bodiless, arena, response_out, err);
 }
 
 const char *fetch_header(const struct fetch_response *response, const char *name)

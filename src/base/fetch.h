@@ -21,11 +21,14 @@ struct fetch_request {
     struct strings headers; /* each "name: value", with no line break */
     const char *body;
     int timeout;       /* seconds of silence */
+    int time_limit;    /* seconds for the whole request; 0 for no limit */
     size_t size_limit; /* of the response's body */
 
     /* Gets the body of a 2xx response as it arrives. */
     enum fetch_flow (*on_body)(void *context, const char *bytes, size_t size);
     void *context;
+
+    bool accepts_compression; /* as a browser does; the body arrives decoded */
 };
 
 enum fetch_outcome {
@@ -55,6 +58,11 @@ struct fetch_pool *fetch_pool_new(struct arena *arena, const char *ca_file);
 MUST_CHECK bool fetch_post(struct fetch_pool *pool, struct job *job,
                            const struct fetch_request *request, struct arena *arena,
                            struct fetch_response *response_out, struct error *err);
+
+/* The same for a request with no body. */
+MUST_CHECK bool fetch_get(struct fetch_pool *pool, struct job *job,
+                          const struct fetch_request *request, struct arena *arena,
+                          struct fetch_response *response_out, struct error *err);
 
 /* The trimmed value of the first header of that name, or "". */
 const char *fetch_header(const struct fetch_response *response, const char *name);

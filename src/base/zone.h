@@ -13,8 +13,8 @@ enum { ZONE_NAME_SIZE = 64 };
  * characters / _ + -. */
 bool zone_exists(const char *name);
 
-/* Makes a zone that exists the process's own. Call it before starting threads; repeating it with
- * the same name is safe at any time. False without memory. */
+/* Makes a zone that exists the process's own, or with NULL the system's. No other thread may be
+ * using the zone or the environment, unless this changes nothing. False without memory. */
 MUST_CHECK bool zone_adopt(const char *name);
 
 /* The zone's name in that database. False if it has none, as when TZ spells out its rules. */

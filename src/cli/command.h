@@ -21,6 +21,7 @@ struct invocation {
     const char *question;    /* --question, or NULL */
     bool demo, json, csv;    /* --demo, --json and --csv */
     bool stitched;           /* --stitched */
+    const char *header;      /* --header, or NULL */
     const char *odbc;        /* --odbc, or NULL */
     const char *tables;      /* --tables, or NULL */
     const char *cardinality; /* --cardinality, or NULL */
@@ -30,6 +31,7 @@ struct invocation {
 
 enum exit_status command_ask(const struct invocation *invocation);
 enum exit_status command_check(const struct invocation *invocation);
+enum exit_status command_doctor(const struct invocation *invocation);
 enum exit_status command_init(const struct invocation *invocation);
 enum exit_status command_init_odbc(const struct invocation *invocation);
 enum exit_status command_keygen(const struct invocation *invocation);

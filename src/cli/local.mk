@@ -5,6 +5,9 @@ tablechat_SOURCES = \
 	src/cli/command.c src/cli/command.h \
 	src/cli/keygen.c \
 	src/cli/main.c \
+	src/cli/doctor.c \
+	src/cli/remedy.c src/cli/remedy.h \
+	src/cli/visit.c src/cli/visit.h \
 	src/cli/secret.c \
 	src/cli/sql.c \
 	src/cli/stitch.c src/cli/stitch.h \

@@ -17,6 +17,7 @@ enum takes {
     TAKES_QUERY = 16,
     TAKES_JOIN_KEY = 32,
     TAKES_ODBC = 64,
+    TAKES_HEADER = 128,
 };
 
 static const struct command {
@@ -41,6 +42,8 @@ static const struct command {
       TAKES_PORT | TAKES_USER, command_serve },
     { "init", "DIR --odbc STRING [--tables A,B] | DIR --demo [--stitched]",
       "configure your database, or a demo shop", TAKES_OPERAND | TAKES_DEMO | TAKES_ODBC, command_init },
+    { "doctor", "URL [--user NAME | --header NAME]", "test a deployment from outside",
+      TAKES_OPERAND | TAKES_USER | TAKES_HEADER, command_doctor },
 };
 
 static void print_usage(FILE *file)
@@ -113,6 +116,7 @@ static bool read_option(char ***next, unsigned takes, struct invocation *invocat
             take_option(next, "--cardinality", &invocation->cardinality)) ||
            ((takes & TAKES_QUERY) != 0 && take_query_option(next, invocation)) ||
            ((takes & TAKES_USER) != 0 && take_option(next, "--user", &invocation->user)) ||
+           ((takes & TAKES_HEADER) != 0 && take_option(next, "--header", &invocation->header)) ||
            ((takes & TAKES_PORT) != 0 && take_option(next, "--port", &invocation->port)) ||
            misuse("unknown option, or one without its value: ", **next);
 }

@@ -29,8 +29,7 @@ enum data_cache_use {
 };
 
 /* Reads each catalog and builds the schema. The arena owns the result and its connections. Adds
- * every problem that it finds, and returns NULL if there is no schema. Call it before starting
- * threads. */
+ * every problem that it finds, and returns NULL if there is no schema. */
 const struct data *data_open(struct arena *arena, struct job *job, const struct config *config,
                              unsigned cache_uses, struct problems *problems);
 

@@ -152,7 +152,7 @@ for (const engine of ENGINES) {
       });
 
       test('so is one that races a gone client or SIGTERM', async (t) => {
-        const site = await start(t, { config: { chat: { heartbeat: 1 } } });
+        const site = await start(t, { config: { chat: { heartbeat: 1, 'drain-timeout': 0 } } });
         const other = (await site.addServer({ mode })).as('ann');
         for (const [i, lead] of [-20, -3, 0, 3, 20].entries()) {
           for (const blow of ['leave', 'stop']) {
@@ -185,7 +185,8 @@ for (const mode of MODES) {
   });
 
   test(`${mode}: an approved write that is waiting for a lock outlasts SIGTERM`, async (t) => {
-    const site = await startOrders(t, { engine: 'postgresql', mode });
+    const config = { chat: { 'drain-timeout': 0 } };
+    const site = await startOrders(t, { engine: 'postgresql', mode, config });
     await site.db.run(`
       CREATE TABLE barrier (open BOOLEAN);
       CREATE FUNCTION hold() RETURNS trigger LANGUAGE plpgsql AS $$ BEGIN

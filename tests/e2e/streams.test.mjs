@@ -114,7 +114,9 @@ for (const mode of MODES) {
     });
 
     test('SIGTERM ends a stream with an error, and then the process', async (t) => {
-      const site = await startSite(t, { mode });
+      // To plain CGI it means that the client has left, so there it waits for nothing.
+      const chat = { 'drain-timeout': mode === 'cgi' ? 3600 : 0 };
+      const site = await startSite(t, { mode, config: { chat } });
       const other = await site.addServer({ mode });
       const stream = await hold(site, site.as('ann'));
       const holder = site.pids().at(-1);
