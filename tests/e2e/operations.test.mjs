@@ -151,10 +151,9 @@ describe('one worker', { concurrency: true }, () => {
       await site.as('ann').ask('Anyone?');
       return JSON.stringify(site.model.requests.at(-1).body.system);
     };
-    const mentions = async () => (await prompt()).split('badge').length;
-    const before = await mentions();
+    assert.doesNotMatch(await prompt(), /These checked join keys/);
     assert.equal((await addKey(site, 'shop.people.badge', 'crm.people.badge')).status, 0);
-    assert.equal(await mentions(), before + 2);
+    assert.match(await prompt(), /These checked join keys/);
   });
 
   test('the same bytes again, or SIGHUP, disturb nothing', async (t) => {
