@@ -13,8 +13,8 @@ enum { COARSEST_CLOCK_SECONDS = 2 };
 
 struct watched_file {
     const char *path;
-    struct stat status; /* zeroed if there is no such file */
-    bool is_settled;    /* old enough that another write would change `status` */
+    struct stat status;                   /* zeroed if there is no such file */
+    bool is_settled;                      /* old enough that another write would change `status` */
     char digest[CRYPTO_DIGEST_TEXT_SIZE]; /* empty if the file could not be read */
 };
 

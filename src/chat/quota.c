@@ -20,10 +20,10 @@ static int open_count(const struct chat_request *request)
     const struct caller *caller = request->caller;
     const char *identity[] = { caller->tenant, caller->tenant == NULL ? caller->user : NULL };
     char digest[CRYPTO_DIGEST_TEXT_SIZE];
-    const char *path =
-        crypto_digest_list(identity, COUNT_OF(identity), digest)
-            ? arena_printf(request->arena, "%s/turns-%.32s", request->chat->config->state_dir, digest)
-            : NULL;
+    const char *path = crypto_digest_list(identity, COUNT_OF(identity), digest)
+                           ? arena_printf(request->arena, "%s/turns-%.32s",
+                                          request->chat->config->state_dir, digest)
+                           : NULL;
     errno = ENOMEM;
     return path != NULL ? file_open_locked(path) : -1;
 }
@@ -48,8 +48,8 @@ static bool count(const struct chat_request *request, int step, bool *changed_ou
                   struct error *err)
 {
     int fd = open_count(request);
-    bool ok = fd >= 0 && change_count(fd, step, request->chat->config->chat.daily_turn_cap,
-                                      changed_out);
+    bool ok =
+        fd >= 0 && change_count(fd, step, request->chat->config->chat.daily_turn_cap, changed_out);
     int cause = errno;
     if (fd >= 0)
         close(fd);

@@ -52,7 +52,8 @@ static bool is_ours(const struct visit *seen, int status)
 /* The web server asked for a password, refused one, or sent us off to sign in. */
 static bool is_challenge(const struct visit *seen)
 {
-    return !seen->is_ours && (seen->status == 401 || seen->status == 403 || seen->status / 100 == 3);
+    return !seen->is_ours &&
+           (seen->status == 401 || seen->status == 403 || seen->status / 100 == 3);
 }
 
 /* A 403 of ours means that someone was signed in, and lacked a role. */

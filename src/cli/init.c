@@ -13,9 +13,12 @@ static const struct new_file plain_parts[] = {
 };
 
 static const struct new_file stitched_parts[] = {
-    { "shop.db", demo_write_shop, NULL }, { "chat.db", demo_write_chat_store, NULL },
-    { "crm.db", demo_write_crm, NULL },   { "crm.conf", demo_write_crm_config, NULL },
-    { "keys.json", NULL, "" },          { "tablechat.conf", demo_write_stitched_config, NULL },
+    { "shop.db", demo_write_shop, NULL },
+    { "chat.db", demo_write_chat_store, NULL },
+    { "crm.db", demo_write_crm, NULL },
+    { "crm.conf", demo_write_crm_config, NULL },
+    { "keys.json", NULL, "" },
+    { "tablechat.conf", demo_write_stitched_config, NULL },
 };
 
 static bool add_keys(const struct invocation *invocation, const char *folder, struct error *err)

@@ -123,9 +123,10 @@ static const char *summarise(const struct starter *starter)
     list_hidden(starter, &out);
     list_left_out(starter, &out);
     list_guesses(starter, &out);
-    buf_add(&out, "\n\nSecrets are told by name alone, so read the file. As it stands, everyone who "
-                  "can\nsign in sees every published row, and what the model reads goes to its "
-                  "provider.\n");
+    buf_add(&out,
+            "\n\nSecrets are told by name alone, so read the file. As it stands, everyone who "
+            "can\nsign in sees every published row, and what the model reads goes to its "
+            "provider.\n");
     if (starter->tenant_column != NULL)
         buf_printf(&out, "To keep tenants apart by %s, see the lines marked #tenants.\n",
                    starter->tenant_column);

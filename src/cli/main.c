@@ -41,7 +41,8 @@ static const struct command {
     { "serve", "[--port N] [--user NAME]", "serve the page on this machine, to try it out",
       TAKES_PORT | TAKES_USER, command_serve },
     { "init", "DIR --odbc STRING [--tables A,B] | DIR --demo [--stitched]",
-      "configure your database, or a demo shop", TAKES_OPERAND | TAKES_DEMO | TAKES_ODBC, command_init },
+      "configure your database, or a demo shop", TAKES_OPERAND | TAKES_DEMO | TAKES_ODBC,
+      command_init },
     { "doctor", "URL [--user NAME | --header NAME]", "test a deployment from outside",
       TAKES_OPERAND | TAKES_USER | TAKES_HEADER, command_doctor },
 };

@@ -88,7 +88,8 @@ void remedy_print(enum ailment ailment, const struct patient *patient)
         printf("         %s, %s:\n           ", each->server, each->place);
         for (const char *at = each->lines; *at != '\0'; at++) {
             if (*at == '@')
-                command_print(stdout, patient->mount[0] == '\0' && at[1] == '"' ? "/" : patient->mount);
+                command_print(stdout,
+                              patient->mount[0] == '\0' && at[1] == '"' ? "/" : patient->mount);
             else if (*at == '\n')
                 fputs("\n           ", stdout);
             else

@@ -15,10 +15,10 @@ static bool can_hold_text(const struct db_column *column)
 /* For names that run their words together, such as userpassword. */
 static bool has_fragment(const char *words)
 {
-    static const char *const fragments[] = {
-        "password", "passwd",    "passphrase", "passhash",  "passwort",   "pwd",       "apikey",
-        "token",    "secretkey", "privatekey", "accesskey", "credential", "sessionid", "secret "
-    };
+    static const char *const fragments[] = { "password",  "passwd",     "passphrase", "passhash",
+                                             "passwort",  "pwd",        "apikey",     "token",
+                                             "secretkey", "privatekey", "accesskey",  "credential",
+                                             "sessionid", "secret " };
     for (size_t i = 0; i < COUNT_OF(fragments); i++)
         if (strstr(words, fragments[i]) != NULL)
             return true;

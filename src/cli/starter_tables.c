@@ -27,9 +27,10 @@ static void judge_titles(struct claimed_title *titles, size_t count)
 {
     qsort(titles, count, sizeof *titles, compare_titles);
     for (size_t i = 0; i < count; i++)
-        *titles[i].is_nameable = starter_is_plain(titles[i].text) &&
-                                 (i == 0 || compare_titles(&titles[i - 1], &titles[i]) != 0) &&
-                                 (i + 1 == count || compare_titles(&titles[i], &titles[i + 1]) != 0);
+        *titles[i].is_nameable =
+            starter_is_plain(titles[i].text) &&
+            (i == 0 || compare_titles(&titles[i - 1], &titles[i]) != 0) &&
+            (i + 1 == count || compare_titles(&titles[i], &titles[i + 1]) != 0);
 }
 
 static bool read_columns(struct arena *arena, struct starter_table *table)
@@ -78,7 +79,8 @@ static bool is_index_storage(const struct starter *starter, const struct starter
 {
     const char *name = table->found->db->name, *ending = strrchr(name, '_');
     if (ending == NULL || strcmp(starter->survey->dialect, "sqlite") != 0 ||
-        !starter_ends_in_phrase(table->words, "config|content|data|docsize|idx|segdir|segment|stat"))
+        !starter_ends_in_phrase(table->words,
+                                "config|content|data|docsize|idx|segdir|segment|stat"))
         return false;
     size_t stem = (size_t)(ending - name);
     return has_sibling(starter, name, stem, "_segdir") || has_sibling(starter, name, stem, "_idx");

@@ -5,9 +5,9 @@
 
 /* The likeliest first. */
 static const char *const tenant_names[] = {
-    " tenant id ",  " tenant ",       " tenantid ", " organization id ", " organisation id ",
-    " org id ",     " workspace id ", " company id ", " account id ",    " team id ",
-    " site id ",    " shop id ",      " store id ",
+    " tenant id ", " tenant ",       " tenantid ",   " organization id ", " organisation id ",
+    " org id ",    " workspace id ", " company id ", " account id ",      " team id ",
+    " site id ",   " shop id ",      " store id ",
 };
 
 static const struct starter_column *find_column(const struct starter_table *table,

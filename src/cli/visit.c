@@ -40,7 +40,8 @@ static bool read_url(struct visitor *visitor, const char *text, struct error *er
     bool is_web = strncasecmp(text, "http://", strlen("http://")) == 0 ||
                   strncasecmp(text, "https://", strlen("https://")) == 0;
     if (is_web && curl_url_set(url, CURLUPART_URL, address, 0) == CURLUE_OK)
-        visitor->mount = without_last_slashes(url_part(arena, url, CURLUPART_PATH, CURLU_URLDECODE));
+        visitor->mount =
+            without_last_slashes(url_part(arena, url, CURLUPART_PATH, CURLU_URLDECODE));
     if (visitor->mount == NULL)
         return fail(err, ERROR_INVALID_REQUEST,
                     "doctor needs the address of the page, as in: tablechat doctor "
@@ -74,7 +75,8 @@ static bool read_credentials(struct visitor *visitor, struct error *err)
                      : *header == '\0' || header[strspn(header, name_characters)] != '\0')
         return fail(err, ERROR_INVALID_REQUEST,
                     "give --user or --header a name alone; the secret is read from standard input");
-    if (!command_read_secret(invocation, user != NULL ? "password" : "header's value", &secret, err))
+    if (!command_read_secret(invocation, user != NULL ? "password" : "header's value", &secret,
+                             err))
         return false;
     visitor->credentials = user != NULL ? visitor_basic(visitor, user, secret)
                                         : arena_printf(invocation->arena, "%s: %s", header, secret);
@@ -107,10 +109,11 @@ static bool fail_unanswered(const char *url, const struct fetch_response *respon
                             struct error *err)
 {
     if (response->outcome == FETCH_UNTRUSTED)
-        error_set(err, ERROR_UNAVAILABLE,
-                  "the certificate of %s is not trusted here; if your own authority signed it, name "
-                  "that in SSL_CERT_FILE",
-                  url);
+        error_set(
+            err, ERROR_UNAVAILABLE,
+            "the certificate of %s is not trusted here; if your own authority signed it, name "
+            "that in SSL_CERT_FILE",
+            url);
     else
         error_set(err, ERROR_UNAVAILABLE, "got no whole reply from %s", url);
     error_detail(err, "%s", response->cause);
@@ -150,10 +153,10 @@ bool visit(const struct visitor *visitor, const char *path, const char *header, 
         visit_out->json = NULL;
     /* Other programs send a request id too, but seldom with this header and in this length. */
     visit_out->status = response->status;
-    visit_out->is_ours =
-        (strlen(fetch_header(response, "x-request-id")) == sizeof visitor->invocation->job->id - 1 &&
-         fetch_header(response, "x-content-type-options")[0] != '\0') ||
-        (js_member_text(visit_out->json, "code") != NULL &&
-         js_member_text(visit_out->json, "message") != NULL);
+    visit_out->is_ours = (strlen(fetch_header(response, "x-request-id")) ==
+                              sizeof visitor->invocation->job->id - 1 &&
+                          fetch_header(response, "x-content-type-options")[0] != '\0') ||
+                         (js_member_text(visit_out->json, "code") != NULL &&
+                          js_member_text(visit_out->json, "message") != NULL);
     return true;
 }

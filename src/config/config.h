@@ -73,8 +73,8 @@ struct config_chat {
     int media_vision_byte_cap;
     int max_streams;
     int max_streams_per_user;
-    int heartbeat; /* seconds */
-    int drain_timeout; /* seconds */
+    int heartbeat;      /* seconds */
+    int drain_timeout;  /* seconds */
     int daily_turn_cap; /* 0 for none */
     bool shared_conversations;
 };

@@ -8,11 +8,12 @@
 bool handle_probe(struct request *request, struct error *err)
 {
     enum auth_mode mode = request->app->config->auth.mode;
-    const char *sign_in = mode == AUTH_REMOTE_USER ? "remote-user" : mode == AUTH_NONE ? "none" : "jwt";
+    const char *sign_in = mode == AUTH_REMOTE_USER ? "remote-user"
+                          : mode == AUTH_NONE      ? "none"
+                                                   : "jwt";
     bool has_header = request_variable(request, "HTTP_AUTHORIZATION") != NULL;
     struct json_object *facts =
-        js_object("signIn", js_string(sign_in), "authorization",
-                  js_bool(has_header), "gateway",
+        js_object("signIn", js_string(sign_in), "authorization", js_bool(has_header), "gateway",
                   js_string(request->gateway->fastcgi != NULL ? "fastcgi" : "cgi"), NULL);
     return response_json(request, 200, facts, err);
 }

@@ -15,7 +15,7 @@ struct request {
     const struct gateway *gateway;
     const struct app *app;
     struct pollfd retirement; /* reports an event once `app` has been replaced */
-    const char *serve_user; /* who `tablechat serve` acts as, or NULL */
+    const char *serve_user;   /* who `tablechat serve` acts as, or NULL */
     struct chat_request chat;
     const char *method;
     const char *path; /* under the mount, decoded; empty for the mount with no trailing slash */
