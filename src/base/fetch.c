@@ -262,6 +262,8 @@ static bool set_request(struct transfer *transfer, struct arena *arena)
 {
     CURL *easy = transfer->client.easy;
     const struct fetch_request *request = transfer->request;
+    if (request->accepts_compression && !SET(easy, ACCEPT_ENCODING, ""))
+        return false;
     struct curl_slist *headers = header_list(arena, request->headers);
     char *cause = arena_alloc(arena, CURL_ERROR_SIZE);
     transfer->response->cause = cause;

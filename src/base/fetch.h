@@ -27,6 +27,8 @@ struct fetch_request {
     /* Gets the body of a 2xx response as it arrives. */
     enum fetch_flow (*on_body)(void *context, const char *bytes, size_t size);
     void *context;
+
+    bool accepts_compression; /* as a browser does; the body arrives decoded */
 };
 
 enum fetch_outcome {

@@ -22,6 +22,7 @@ struct invocation {
     const char *tolerance;   /* --tolerance, or NULL */
     bool demo, json, csv;    /* --demo, --json and --csv */
     bool stitched;           /* --stitched */
+    const char *header;      /* --header, or NULL */
     const char *odbc;        /* --odbc, or NULL */
     const char *tables;      /* --tables, or NULL */
     const char *cardinality; /* --cardinality, or NULL */
@@ -31,6 +32,7 @@ struct invocation {
 
 enum exit_status command_ask(const struct invocation *invocation);
 enum exit_status command_check(const struct invocation *invocation);
+enum exit_status command_doctor(const struct invocation *invocation);
 enum exit_status command_eval(const struct invocation *invocation);
 enum exit_status command_init(const struct invocation *invocation);
 enum exit_status command_init_odbc(const struct invocation *invocation);

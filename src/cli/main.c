@@ -15,9 +15,10 @@ enum takes {
     TAKES_PORT = 4,
     TAKES_DEMO = 8,
     TAKES_QUERY = 16,
-    TAKES_EVALUATION = 1024, /* with an operand that may be left out */
     TAKES_JOIN_KEY = 32,
     TAKES_ODBC = 64,
+    TAKES_HEADER = 128,
+    TAKES_EVALUATION = 256, /* with an operand that may be left out */
 };
 
 static const struct command {
@@ -46,6 +47,8 @@ static const struct command {
     { "init", "DIR --odbc STRING [--tables A,B] | DIR --demo [--stitched]",
       "configure your database, or a demo shop", TAKES_OPERAND | TAKES_DEMO | TAKES_ODBC,
       command_init },
+    { "doctor", "URL [--user NAME | --header NAME]", "test a deployment from outside",
+      TAKES_OPERAND | TAKES_USER | TAKES_HEADER, command_doctor },
 };
 
 static void print_usage(FILE *file)
@@ -126,6 +129,7 @@ static bool read_option(char ***next, unsigned takes, struct invocation *invocat
            ((takes & TAKES_QUERY) != 0 && take_query_option(next, invocation)) ||
            ((takes & TAKES_EVALUATION) != 0 && take_evaluation_option(next, invocation)) ||
            ((takes & TAKES_USER) != 0 && take_option(next, "--user", &invocation->user)) ||
+           ((takes & TAKES_HEADER) != 0 && take_option(next, "--header", &invocation->header)) ||
            ((takes & TAKES_PORT) != 0 && take_option(next, "--port", &invocation->port)) ||
            misuse("unknown option, or one without its value: ", **next);
 }

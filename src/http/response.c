@@ -25,6 +25,7 @@ static const char *status_phrase(int status)
         { 409, "Conflict" },
         { 413, "Content Too Large" },
         { 415, "Unsupported Media Type" },
+        { 429, "Too Many Requests" },
         { 503, "Service Unavailable" },
     };
     for (size_t i = 0; i < COUNT_OF(phrases); i++)
@@ -50,6 +51,8 @@ static int status_of(enum error_code code)
         return 409;
     case ERROR_TOO_LARGE:
         return 413;
+    case ERROR_QUOTA_EXCEEDED:
+        return 429;
     case ERROR_TOO_MANY_STREAMS:
     case ERROR_UNAVAILABLE:
     case ERROR_STITCH_INCOMPLETE:

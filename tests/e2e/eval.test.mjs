@@ -77,7 +77,7 @@ for (const engine of ENGINES) {
 }
 
 test('it shows progress, verdicts, differing rows, warnings, tokens and time', async (t) => {
-  const site = await create(t, { 'By year': BY_YEAR, 'All billed': TOTAL });
+  const site = await create(t, { 'By year': BY_YEAR, 'All billed': TOTAL }, { config: { chat: { 'daily-turn-cap': 1 } } });
   answerWith(site, REWRITTEN, FANNED_OUT);
   const { status, stdout, stderr } = await evaluate(site);
   assert.equal(status, 1);
