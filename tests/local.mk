@@ -19,4 +19,14 @@ check-local: $(check_PROGRAMS) $(bin_PROGRAMS) $(pkglibexec_PROGRAMS)
 # The totals are the last line, with no "Leaving directory" after them.
 GNUMAKEFLAGS = --no-print-directory
 
+check_PROGRAMS += tests/bench/stitch-driver
+tests_bench_stitch_driver_SOURCES = tests/bench/stitch-driver.c
+
+# `make bench ONLY='word ...'` likewise.
+bench: tests/bench/stitch-driver$(EXEEXT) $(bin_PROGRAMS) $(pkglibexec_PROGRAMS)
+	@TABLECHAT_BUILD='$(abs_top_builddir)' node '$(top_srcdir)/tests/bench/run.mjs' $(ONLY)
+
+.PHONY: bench
+
+EXTRA_DIST += tests/bench/run.mjs tests/bench/stitch.bench.mjs
 EXTRA_DIST += tests/run.mjs tests/e2e tests/slow tests/standin tests/support

@@ -17,9 +17,17 @@ struct reviewing {
     size_t count;
 };
 
-/* `message` may be NULL for lack of memory. */
+/* A result has one warning of each code. `message` may be NULL for lack of memory. */
 static bool warn(struct reviewing *r, const char *code, const char *message)
 {
+    for (size_t i = 0; message != NULL && i < r->count; i++) {
+        struct query_warning *earlier = &r->warnings[i];
+        if (strcmp(earlier->code, code) != 0)
+            continue;
+        if (strstr(earlier->message, message) == NULL)
+            earlier->message = arena_printf(r->arena, "%s %s", earlier->message, message);
+        return earlier->message != NULL || fail_memory(r->stitching->err);
+    }
     struct query_warning *warnings =
         arena_extend(r->arena, r->warnings, r->count, sizeof *warnings);
     if (warnings == NULL || message == NULL)
@@ -79,7 +87,7 @@ static bool warn_of_drops(struct reviewing *r, const struct sql_link *link,
                        link->sides[1 - s].title);
     if (message.size == 0 && !message.failed)
         return true;
-    buf_add(&message, ". Counts and totals cover only the rest.");
+    buf_add(&message, ".");
     return warn(r, "unmatched-rows", buf_text(&message));
 }
 

@@ -1,8 +1,6 @@
 /* Fetches the parts of a stitched query, and runs its final query over them. */
 #include "data/stitched_state.h"
 
-#include "base/clock.h"
-#include "base/log.h"
 #include "data/source.h"
 #include "sql/print.h"
 
@@ -105,20 +103,6 @@ static bool run_final(struct stitching *stitching, size_t row_cap, size_t byte_c
     return true;
 }
 
-static void log_times(const struct stitching *stitching, int64_t fetch_ms, int64_t join_ms)
-{
-    size_t rows = 0;
-    for (size_t i = 0; i < stitching->stitched->sql.count; i++)
-        rows += stitching->fetched[i].result.rows.count;
-    struct log_line line;
-    log_begin(&line, LOG_LEVEL_INFO, "stitch", stitching->access->job->id);
-    log_number(&line, "parts", (int64_t)stitching->stitched->sql.count);
-    log_number(&line, "rows", (int64_t)rows);
-    log_number(&line, "fetch-ms", fetch_ms);
-    log_number(&line, "join-ms", join_ms);
-    log_end(&line);
-}
-
 bool stitched_run(const struct query *query, size_t row_cap, size_t byte_cap, const char *question,
                   struct arena *arena, struct query_result *result_out,
                   struct query_review *review_out, struct error *err)
@@ -128,20 +112,16 @@ bool stitched_run(const struct query *query, size_t row_cap, size_t byte_cap, co
                                    .work = arena_new(WORK_MEMORY_LIMIT),
                                    .err = err };
     int timeout = data_config(query->access->data)->sql.timeout;
-    int64_t began = clock_ms();
     size_t values_left = MOST_VALUES;
     bool ok = stitching.work != NULL || fail_memory(err);
     for (size_t i = 0; ok && i < query->stitched->sql.count; i++)
         ok = fetch_part(&stitching, i, &values_left);
-    int64_t fetched = clock_ms();
     ok = ok && (stitching.scratch = db_scratch_open(query->access->job, timeout, err)) != NULL &&
          stitching_load(&stitching) &&
          run_final(&stitching, row_cap, byte_cap, arena, result_out) &&
          (review_out == NULL ||
           stitching_review(&stitching, result_out, question, arena, review_out));
     db_scratch_close(stitching.scratch);
-    if (ok)
-        log_times(&stitching, fetched - began, clock_ms() - fetched);
     arena_free(stitching.work);
     return ok;
 }

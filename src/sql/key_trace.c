@@ -160,6 +160,7 @@ static bool is_key(const struct stitch_key *key, const struct end *from, const s
     return found == width && width == key->column_count;
 }
 
+/* Clears `unique` for a side that the key lets repeat. */
 static bool find_key(const struct stitch *stitch, const struct end *ends[2], size_t width,
                      bool unique[2])
 {
@@ -168,8 +169,8 @@ static bool find_key(const struct stitch *stitch, const struct end *ends[2], siz
         for (size_t from = 0; from < 2; from++) {
             if (!is_key(key, ends[from], ends[1 - from], width))
                 continue;
-            unique[from] = key->cardinality == ONE_TO_ONE || key->cardinality == ONE_TO_MANY;
-            unique[1 - from] = key->cardinality == ONE_TO_ONE || key->cardinality == MANY_TO_ONE;
+            unique[from] &= key->cardinality == ONE_TO_ONE || key->cardinality == ONE_TO_MANY;
+            unique[1 - from] &= key->cardinality == ONE_TO_ONE || key->cardinality == MANY_TO_ONE;
             return true;
         }
     }
@@ -203,18 +204,20 @@ static bool is_whole_key(struct key_tracer *tracer, const struct key_pairs *pair
             return false;
     }
     size_t meetings = sides[0].end_count * sides[1].end_count;
-    bool unique[2] = { false, false };
+    bool unique[2] = { true, true };
     for (size_t i = 0; i < meetings; i++) {
         const struct end *ends[] = { &sides[0].ends[i / sides[1].end_count],
                                      &sides[1].ends[i % sides[1].end_count] };
-        if (ends[0]->in_part.part == ends[1]->in_part.part)
+        if (ends[0]->in_part.part == ends[1]->in_part.part) {
+            unique[0] = unique[1] = false;
             continue;
+        }
         if (!find_key(tracer->parts->stitch, ends, sides[0].width, unique))
             return false;
         note_match(tracer, ends, sides[0].width);
     }
     for (size_t s = 0; s < 2; s++)
-        unique_out[s] |= unique[s] && meetings == 1;
+        unique_out[s] |= unique[s];
     return true;
 }
 

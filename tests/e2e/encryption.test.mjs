@@ -1,35 +1,15 @@
 // Encrypted columns: what is stored, who reads what, and where plaintext never goes.
 import assert from 'node:assert/strict';
-import { createCipheriv, createDecipheriv, createHash, randomBytes } from 'node:crypto';
 import { lstatSync, readFileSync, readdirSync, writeFileSync } from 'node:fs';
 import { join } from 'node:path';
 import { describe, test } from 'node:test';
 
 import { ENGINES, createDatabase } from '../support/databases.mjs';
+import { KEY, seal, unseal } from '../support/envelope.mjs';
 import { RECORDED, TRAIL_TABLES, WRITABLE, park, refusal, toolsOf, write } from '../support/orders.mjs';
 import { assertRefused, startSite } from '../support/responder.mjs';
 
-const KEY = Buffer.from(Array.from({ length: 32 }, (_, i) => i));
 const sealed = (keys) => ({ encrypt: 'aes-256-gcm', 'key-ref': 'pii', ...keys });
-
-// Version 1 of the envelope, written from doc/encryption.md with another library's interface.
-function context(...binding) {
-  const list = ['tc1', ...binding].map((item) => `+${item}\0`).join('');
-  return Buffer.from(createHash('sha256').update(list).digest('hex'));
-}
-
-function seal(text, table, column, nonce = randomBytes(12)) {
-  const cipher = createCipheriv('aes-256-gcm', KEY, nonce).setAAD(context('pii', table, column));
-  const box = Buffer.concat([nonce, cipher.update(text), cipher.final(), cipher.getAuthTag()]);
-  return `tc1:pii:${box.toString('base64')}`;
-}
-
-function unseal(envelope, table, column) {
-  const box = Buffer.from(/^tc1:pii:(.*)$/.exec(envelope)[1], 'base64');
-  const cipher = createDecipheriv('aes-256-gcm', KEY, box.subarray(0, 12));
-  cipher.setAAD(context('pii', table, column)).setAuthTag(box.subarray(-16));
-  return Buffer.concat([cipher.update(box.subarray(12, -16)), cipher.final()]).toString();
-}
 
 async function startPeople(t, engine = 'sqlite') {
   const db = await createDatabase(engine);

@@ -4,18 +4,20 @@ import { QueryCard } from './query.js';
 
 const QUERY_TOOLS = ['run_sql', 'run_stitched_sql'];
 const FAILED = /^Failed(?:: |$)/;
-const SQL_MEMBER = /"sql":"((?:[^"\\]|\\[^u.]|\\u\w{4})*)("?)/;
+const SQL_MEMBER = /"sql":"((?:[^"\\]|\\[^u.]|\\u\w{4})*)("?)/g;
 
 /**
  * A refused query has no `sql` event. Its call's summary is its input as JSON, perhaps cut short.
+ * That of a stitched one has several statements.
  * @param {string} summary
  * @returns {import('./sql-text.js').Statement | undefined}
  */
 function statementIn(summary) {
-  const match = SQL_MEMBER.exec(summary);
-  if (!match) return undefined;
-  const sql = JSON.parse(`"${match[1]}"`);
-  return { sql: match[2] ? sql : sql.replace(/(\.{3})?$/, '…') };
+  const texts = [...summary.matchAll(SQL_MEMBER)].map(([, escaped, closed]) => {
+    const sql = JSON.parse(`"${escaped}"`);
+    return closed ? sql : sql.replace(/(\.{3})?$/, '…');
+  });
+  return texts.length > 0 ? { sql: texts.join(';\n\n') } : undefined;
 }
 
 export class Evidence {
