@@ -16,7 +16,7 @@ import { buildFolder, freePort, listens, startDaemon, temporaryFolder } from './
 import { startShipped } from './web-servers.mjs';
 
 export { PASSWORD, assertRefused } from './client.mjs';
-export { createSite } from './site.mjs';
+export { PROVIDERS, createSite } from './site.mjs';
 export { gate, waitFor, within } from './system.mjs';
 
 export const MODES = ['fastcgi', 'cgi'];
