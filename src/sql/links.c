@@ -63,8 +63,8 @@ bool linker_crosses(struct lineage a, struct lineage b)
 
 static struct lineage of_value(struct linker *linker, struct key_value value)
 {
-    return value.expr != NULL ? lineage_of(&linker->lineages, value.expr)
-                              : linker->lineages.queries[value.query->id].outputs[value.index];
+    return value.query == NULL ? lineage_of(&linker->lineages, value.expr)
+                               : linker->lineages.queries[value.query->id].outputs[value.index];
 }
 
 static size_t width_of(const struct sql_expr *expr)

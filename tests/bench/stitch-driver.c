@@ -88,8 +88,8 @@ int main(int argc, char **argv)
     struct job job;
     struct error err = { .message = "usage: stitch-driver USER ROUNDS INPUT" };
     struct arena *arena = arena_new(SIZE_MAX);
-    bool ok = argc == 4 && arena != NULL && job_init(&job, &err) &&
-              run_rounds(argv, arena, &job, &err);
+    bool ok =
+        argc == 4 && arena != NULL && job_init(&job, &err) && run_rounds(argv, arena, &job, &err);
     if (!ok)
         fprintf(stderr, "%s\n", err.message);
     arena_free(arena);

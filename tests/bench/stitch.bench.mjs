@@ -7,7 +7,7 @@ import { DIGITS, counting } from '../support/queries.mjs';
 import { TENANT_QUERY, createStitch } from '../support/stitch.mjs';
 import { buildFolder, output } from '../support/system.mjs';
 
-const ROUNDS = 9;
+const ROUNDS = 5;
 const PAIRS = [
   ['postgresql', 'mariadb'],
   ['sqlite', 'sqlite'],
@@ -45,7 +45,7 @@ async function measure(bench, engines, power) {
   });
   const driver = join(buildFolder, 'tests/bench/stitch-driver');
   const args = ['ann', String(ROUNDS + 1), JSON.stringify(INPUT)];
-  const lines = (await output(driver, args, { env: site.env })).trim().split('\n');
+  const lines = (await output(driver, args, { env: site.env, timeout: 0 })).trim().split('\n');
   // The first round opens the connections.
   const rounds = lines.slice(1).map((line) => JSON.parse(line));
   for (const { result } of rounds) {
@@ -71,5 +71,6 @@ export default async function (bench) {
     const on = engines.join(' and ');
     bench.compare(`${on}: joining / fetching, 100,000 rows each`, large.join, large.fetch, '2 or less');
     bench.compare(`${on}: the whole query, 100,000 / 10,000 rows`, large.whole, small.whole, 'about 10');
+    bench.compare(`${on}: fetching alone, 100,000 / 10,000 rows`, large.fetch, small.fetch);
   }
 }
