@@ -6,6 +6,7 @@
 #include "base/log.h"
 #include "base/problems.h"
 #include "base/text.h"
+#include "base/watch.h"
 #include "config/rule.h"
 
 struct config_model {
@@ -36,7 +37,19 @@ struct config_user {
     struct strings roles;
 };
 
-enum auth_mode { AUTH_REMOTE_USER, AUTH_NONE };
+enum auth_mode { AUTH_REMOTE_USER, AUTH_NONE, AUTH_JWT };
+
+enum { CONFIG_ORIGINS_SIZE = 1500 }; /* bytes in all of allowed-origins, with a space for each */
+
+/* All but the two claims may be NULL. With AUTH_JWT, exactly one of `key` and `jwks_url` is set. */
+struct config_jwt {
+    const char *secret, *public_key_file;
+    const struct signature_key *key; /* from either of those */
+    const char *jwks_url, *jwks_ca_file;
+    const char *cookie;
+    const char *issuer, *audience;
+    const char *tenant_claim, *roles_claim; /* names or dotted paths */
+};
 
 struct config_auth {
     enum auth_mode mode;
@@ -45,6 +58,8 @@ struct config_auth {
     const char *tenant_variable, *roles_variable; /* or NULL; never HTTP_* */
     struct strings require_roles;                 /* any one of them admits */
     struct strings allowed_origins;               /* scheme://host[:port], in lower case */
+    const char *login_url;                        /* or NULL */
+    struct config_jwt jwt;
 };
 
 struct config_chat {
@@ -58,7 +73,9 @@ struct config_chat {
     int media_vision_byte_cap;
     int max_streams;
     int max_streams_per_user;
-    int heartbeat; /* seconds */
+    int heartbeat;      /* seconds */
+    int drain_timeout;  /* seconds */
+    int daily_turn_cap; /* 0 for none */
     bool shared_conversations;
 };
 
@@ -177,6 +194,10 @@ const char *config_locate(const char *named);
  * further problems; it may be served only if problems->errors is 0.
  * libconfuse keeps global state, so call this from one thread at a time. */
 const struct config *config_load(struct arena *arena, const char *path, struct problems *problems);
+
+/* The same, and adds to `watch`, unless it is NULL, each file that decides the outcome. */
+const struct config *config_load_watched(struct arena *arena, const char *path, struct watch *watch,
+                                         struct problems *problems);
 
 /* As the file spells it, such as "many-to-one". */
 const char *config_cardinality_name(enum cardinality cardinality);

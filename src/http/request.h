@@ -14,7 +14,8 @@ enum { REQUEST_MAX_PARAMETERS = 2 };
 struct request {
     const struct gateway *gateway;
     const struct app *app;
-    const char *serve_user; /* who `tablechat serve` acts as, or NULL */
+    struct pollfd retirement; /* reports an event once `app` has been replaced */
+    const char *serve_user;   /* who `tablechat serve` acts as, or NULL */
     struct chat_request chat;
     const char *method;
     const char *path; /* under the mount, decoded; empty for the mount with no trailing slash */
@@ -24,8 +25,9 @@ struct request {
     struct caller caller;                           /* zeroed on a route open to anyone */
     struct json_object *body;                       /* an object, on routes that take one */
 
-    char headers[KIB]; /* for the response; fixed, so that an error can be sent without memory */
-    int status;        /* 0 until the response has begun */
+    char
+        headers[4 * KIB]; /* for the response; fixed, so that an error can be sent without memory */
+    int status;           /* 0 until the response has begun */
     struct turn_outcome outcome; /* for the log */
 };
 

@@ -22,6 +22,7 @@ static const char *status_phrase(int status)
         { 405, "Method Not Allowed" },
         { 409, "Conflict" },
         { 413, "Content Too Large" },
+        { 429, "Too Many Requests" },
         { 503, "Service Unavailable" },
     };
     for (size_t i = 0; i < COUNT_OF(phrases); i++)
@@ -47,6 +48,8 @@ static int status_of(enum error_code code)
         return 409;
     case ERROR_TOO_LARGE:
         return 413;
+    case ERROR_QUOTA_EXCEEDED:
+        return 429;
     case ERROR_TOO_MANY_STREAMS:
     case ERROR_UNAVAILABLE:
     case ERROR_STITCH_INCOMPLETE:
@@ -126,6 +129,9 @@ void response_error(struct request *request, const struct error *err)
     enum error_code code = err->code == ERROR_CANCELLED ? ERROR_UNAVAILABLE : err->code;
     struct json_object *body =
         js_object("code", js_string(error_name(code)), "message", js_string(err->message), NULL);
+    if (code == ERROR_UNAUTHENTICATED && request->app != NULL &&
+        request->app->config->auth.login_url != NULL)
+        body = js_with(body, "loginUrl", js_string(request->app->config->auth.login_url));
     struct error unsent;
     if (!response_json(request, status_of(code), body, &unsent))
         response_send(request, 500, json_media_type, no_memory, strlen(no_memory));
