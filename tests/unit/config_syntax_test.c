@@ -80,7 +80,7 @@ static void tells_typos_from_misplaced_and_reserved_names(void **state)
         { AUTH SHOP "time-zone = Europe/Olso", "not in this system's zone database" },
         { AUTH SHOP "time-zone = Europe", "not in this system's zone database" },
         { AUTH SHOP "time-zone = '../zoneinfo/UTC'", "not in this system's zone database" },
-        { AUTH SHOP "chat { Daily-Turn-Cap = 1 }", "Daily-Turn-Cap is not supported" },
+        { AUTH SHOP "chat { Daily-Turn-Cap = -1 }", "daily-turn-cap = -1 is not valid" },
     };
     assert_refusals(cases, COUNT_OF(cases));
 }
