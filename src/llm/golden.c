@@ -5,9 +5,7 @@
 #include <string.h>
 
 /* Plain text, as a clarification is not Markdown. */
-static const char notice[] =
-    "No model is in use, so only prepared questions can be answered. To ask anything else, set "
-    "ANTHROPIC_API_KEY and restart, without \"provider = golden\" in the configuration.";
+static const char notice[] = "No model is in use, so only prepared questions can be answered.";
 
 /* One turn. The steps of an answer are run_sql, perhaps make_chart, and the text. */
 struct step {
