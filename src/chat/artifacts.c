@@ -104,6 +104,16 @@ struct json_object *artifacts_find(const struct artifacts *artifacts, const char
     return NULL;
 }
 
+struct json_object *artifacts_with_ending(const struct artifacts *artifacts,
+                                          struct json_object *object)
+{
+    if (artifacts->truncated)
+        object = js_with(object, "stopReason", js_string("truncated"));
+    if (js_count(artifacts->warnings) > 0)
+        object = js_with(object, "warnings", json_object_get(artifacts->warnings));
+    return object;
+}
+
 /* How much of an answer to store. */
 struct extent {
     size_t events;
@@ -138,9 +148,9 @@ static struct json_object *to_stored_json(const struct artifacts *artifacts, str
         events =
             js_append(events, new_item(js_member_text(item, "event"), stored_data(item, extent)));
     }
-    struct json_object *stored =
-        js_object("version", js_int(FORMAT_VERSION), "events", events, NULL);
-    if (extent.events < js_count(artifacts->events))
+    struct json_object *stored = artifacts_with_ending(
+        artifacts, js_object("version", js_int(FORMAT_VERSION), "events", events, NULL));
+    if (artifacts->incomplete || extent.events < js_count(artifacts->events))
         return js_with(stored, "incomplete", js_bool(true));
     return stored;
 }
@@ -179,8 +189,9 @@ bool artifacts_to_value(const struct artifacts *artifacts, const struct column *
 {
     struct extent extent = { js_count(artifacts->events), SIZE_MAX, column->encryption == NULL };
     *value_out = value_of_text(NULL);
-    *cut_out = extent.events > 0 && !fits(artifacts, extent, column);
-    if (extent.events == 0)
+    bool has_some = extent.events > 0 || artifacts->truncated || js_count(artifacts->warnings) > 0;
+    *cut_out = has_some && !fits(artifacts, extent, column);
+    if (!has_some)
         return true;
     if (*cut_out) {
         maximise(artifacts, &extent, &extent.row_size, ARTIFACTS_STORED_SIZE, column);
@@ -221,6 +232,21 @@ static bool is_sound(struct json_object *item)
     return !is_event(item, "result") || is_table(data);
 }
 
+static void read_ending(struct json_object *stored, struct artifacts *artifacts)
+{
+    const char *stop_reason = js_member_text(stored, "stopReason");
+    struct json_object *warnings = js_member(stored, "warnings", json_type_array);
+    artifacts->truncated = stop_reason != NULL && strcmp(stop_reason, "truncated") == 0;
+    for (size_t i = 0; i < js_count(warnings); i++) {
+        struct json_object *warning = js_item(warnings, i);
+        if (js_member_text(warning, "code") == NULL || js_member_text(warning, "message") == NULL) {
+            artifacts->incomplete = true;
+            return;
+        }
+    }
+    artifacts->warnings = warnings;
+}
+
 bool artifacts_from_value(const struct db_value *value, struct arena *arena,
                           struct artifacts *artifacts_out, struct error *err)
 {
@@ -235,6 +261,7 @@ bool artifacts_from_value(const struct db_value *value, struct arena *arena,
         events == NULL)
         return true;
     artifacts_out->incomplete = js_is_true(stored, "incomplete");
+    read_ending(stored, artifacts_out);
     for (size_t i = 0; i < js_count(events); i++) {
         if (!is_sound(js_item(events, i)))
             artifacts_out->incomplete = true;

@@ -1,6 +1,7 @@
 /* What an answer showed besides its text: its sql, result, chart, media and clarification events,
  * as a JSON array of {event, data}. The chat-artifacts column keeps them as
- * {"version":1,"events":[...]}, with "incomplete":true if some did not fit. No I/O and no state. */
+ * {"version":1,"events":[...]}, with "incomplete":true if some did not fit, and with the
+ * answer's "stopReason" and "warnings" if it fell short. No I/O and no state. */
 #ifndef CHAT_ARTIFACTS_H
 #define CHAT_ARTIFACTS_H
 
@@ -16,6 +17,10 @@ struct artifacts {
     size_t size;                /* of those added, in bytes */
     bool decrypted;             /* some hold values of an encrypted column */
     bool incomplete;            /* some were not stored, or cannot be read */
+
+    /* How the answer fell short, as its `done` event says */
+    bool truncated;
+    struct json_object *warnings; /* of {code, message}, owned by an arena; NULL if none */
 };
 
 /* Shares the borrowed `data`, which must not change afterwards, if it is of a kind that is kept.
@@ -26,6 +31,10 @@ MUST_CHECK bool artifacts_add(struct artifacts *artifacts, struct arena *arena, 
 /* The borrowed data of the first such event, or NULL. A NULL `result_id` matches any. */
 struct json_object *artifacts_find(const struct artifacts *artifacts, const char *event,
                                    const char *result_id);
+
+/* Takes `object`, and returns it with "stopReason" and "warnings" where the answer fell short. */
+struct json_object *artifacts_with_ending(const struct artifacts *artifacts,
+                                          struct json_object *object);
 
 /* The value to store, which `column` can hold and the arena owns. To fit, rows are dropped first
  * and then the last events. What was decrypted goes only into an encrypted column. `cut_out` tells

@@ -358,20 +358,44 @@ static bool write_reply(const struct chat_request *request, const struct convers
     return true;
 }
 
+bool store_holds_text(const struct chat_request *request, const char *text)
+{
+    const struct db_value value = value_of_text(text);
+    struct error unused;
+    return data_value_fits(pair_of(request)->content, &value, &unused);
+}
+
+bool store_keeps_events(const struct chat_request *request)
+{
+    const struct chat_pair *pair = pair_of(request);
+    /* In the clear, they would give away an encrypted answer. */
+    return pair->artifacts != NULL &&
+           (pair->content->encryption == NULL || pair->artifacts->encryption != NULL);
+}
+
+static bool artifacts_of(const struct chat_request *request, struct reply *reply,
+                         struct db_value *value_out, struct error *err)
+{
+    struct artifacts kept = *reply->artifacts;
+    if (kept.events != NULL && !store_keeps_events(request)) {
+        kept.events = NULL;
+        kept.incomplete = true;
+    }
+    if (!artifacts_to_value(&kept, pair_of(request)->artifacts, request->arena, value_out,
+                            &reply->artifacts_cut, err))
+        return false;
+    reply->artifacts_cut |= kept.incomplete;
+    return true;
+}
+
 bool store_add_reply(const struct chat_request *request, const struct conversation *conversation,
                      const struct db_value *question_id, struct reply *reply, struct error *err)
 {
-    const struct chat_pair *pair = pair_of(request);
     const struct db_value none = value_of_text(NULL);
     struct db_value artifacts = none;
-    bool has_some =
-        pair->artifacts != NULL && reply->artifacts != NULL && reply->artifacts->events != NULL;
-    /* In the clear, they would give away an encrypted answer. */
-    reply->artifacts_cut =
-        has_some && pair->content->encryption != NULL && pair->artifacts->encryption == NULL;
-    if (has_some && !reply->artifacts_cut &&
-        !artifacts_to_value(reply->artifacts, pair->artifacts, request->arena, &artifacts,
-                            &reply->artifacts_cut, err))
+    reply->artifacts_cut = false;
+    if (pair_of(request)->artifacts != NULL && reply->artifacts != NULL &&
+        !artifacts_of(request, reply, &artifacts, err))
         return false;
     if (write_reply(request, conversation, question_id, reply, artifacts, err))
         return true;

@@ -71,6 +71,12 @@ struct reply {
     bool text_cut, artifacts_cut;
 };
 
+/* Whether the content column can hold all of `text`. */
+bool store_holds_text(const struct chat_request *request, const char *text);
+
+/* Whether an answer's events are stored, so that its results can be reopened and exported. */
+bool store_keeps_events(const struct chat_request *request);
+
 /* Adds a later row of the same turn, unless the question has been deleted meanwhile. What its
  * columns cannot hold is cut to fit. Artifacts never cost the row. */
 MUST_CHECK bool store_add_reply(const struct chat_request *request,

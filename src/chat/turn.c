@@ -212,12 +212,16 @@ static bool store_answer(struct turn *turn, const struct llm_reply *last,
     struct reply reply = { .role = "assistant",
                            .text = asks ? turn->clarifying : last->text,
                            .artifacts = &turn->artifacts };
-    if (turn->lost_event)
+    /* How it falls short is stored too, so that a reopened answer says so. */
+    reply.text_cut = !store_holds_text(turn->request, reply.text);
+    bool truncated = reply.text_cut || (!asks && last->stop == LLM_STOP_TRUNCATED);
+    turn->artifacts.truncated = truncated;
+    turn->artifacts.warnings = js_own(turn->request->arena, warnings_to_json(turn, &reply));
+    if (turn->lost_event || turn->artifacts.warnings == NULL)
         return fail_memory(err);
     if (!job_check(turn->request->job, err) ||
         !store_add_reply(turn->request, &turn->conversation, &turn->question_id, &reply, err))
         return false;
-    bool truncated = reply.text_cut || (!asks && last->stop == LLM_STOP_TRUNCATED);
     *done_out = js_object("assistantMessageId", value_to_json(&reply.id), "stopReason",
                           js_string(truncated ? "truncated" : "complete"), "usage",
                           usage_to_json(&turn->outcome->usage), NULL);

@@ -64,6 +64,7 @@ static struct json_object *with_artifacts(struct json_object *message,
             message = js_with(message, "artifacts", json_object_get(artifacts.events));
         if (artifacts.incomplete)
             message = js_with(message, "artifactsIncomplete", js_bool(true));
+        message = artifacts_with_ending(&artifacts, message);
     }
     arena_free(arena);
     return message;

@@ -1,6 +1,7 @@
 /* What the service says of itself: /health to anyone, and /session to the caller. */
 #include "http/handlers.h"
 
+#include "chat/store.h"
 #include "data/glossary.h"
 #include "data/view.h"
 
@@ -14,11 +15,12 @@ bool handle_health(struct request *request, struct error *err)
 
 static struct json_object *tables_to_json(const struct request *request)
 {
-    const struct schema *schema = data_schema(request->app->chat.data);
+    const struct data_access access = chat_access(&request->chat, FOR_MODEL);
+    const struct schema *schema = data_schema(access.data);
     struct json_object *tables = json_object_new_array();
     for (size_t i = 0; i < schema->table_count; i++) {
         const struct table *table = schema->tables[i];
-        if (table->connectors != 0)
+        if (table->connectors != 0 && view_shows_table(&access, table))
             tables = js_append(tables, js_object("name", js_string(table->db->name), "description",
                                                  js_string(table->description), NULL));
     }
@@ -90,6 +92,7 @@ bool handle_session(struct request *request, struct error *err)
         js_object("user", js_string(caller->user), "tenant", js_string(caller->tenant), "roles",
                   roles, "model", model_to_json(&request->app->config->model), "connections",
                   connections_to_json(request), "tables", tables_to_json(request),
-                  "goldenQuestions", json_object_get(questions), NULL);
+                  "goldenQuestions", json_object_get(questions), "keepsResults",
+                  js_bool(store_keeps_events(&request->chat)), NULL);
     return response_json(request, 200, session, err);
 }

@@ -189,6 +189,29 @@ test('version 1 is read, and what cannot be read costs only itself', async (t) =
   }
 });
 
+test('how an answer fell short is kept with it, even where its events are not', async (t) => {
+  const content = { 'max-length': 30 };
+  const site = await startLeague(t, 'sqlite', { tables: { messages: { 'column "content"': content } } });
+  const reopened = async (server, ...turns) => {
+    const ann = server.as('ann');
+    site.model.script(...turns);
+    const { conversationId } = await ann.ask('Go.');
+    const { messages } = await ann.read(`/conversations/${conversationId}/messages`);
+    const { stopReason, artifacts = [], artifactsIncomplete = false } = messages[1];
+    return [stopReason, codes(messages[1]), artifacts.length, artifactsIncomplete];
+  };
+  const short = [runSql(BY_YEAR), { text: 'It began', stop: 'max_tokens' }];
+  assert.deepEqual(await reopened(site, 'Whole.'), [undefined, [], 0, false]);
+  assert.deepEqual(await reopened(site, ...short), ['truncated', [], 2, false]);
+  assert.deepEqual(await reopened(site, 'x'.repeat(31)), ['truncated', ['answer-cut'], 0, false]);
+  assert.equal((await site.as('ann').read('/session')).keepsResults, true);
+
+  const tables = { messages: { 'column "content"': { ...SEALED, 'max-length': undefined } } };
+  const sealed = await reconfigure(site, { config: KEY, tables });
+  assert.deepEqual(await reopened(sealed, ...short), ['truncated', [], 0, true]);
+  assert.equal((await sealed.as('ann').read('/session')).keepsResults, false);
+});
+
 test('without chat-artifacts a result is shown and drawn, but not kept', async (t) => {
   const site = await startLeague(t, 'sqlite', { tables: { messages: { 'chat-artifacts': undefined } } });
   site.model.script(runSql(BY_YEAR), drawIt({ type: 'bar', x: 'yr', y: ['total'] }), 'Done.');

@@ -37,7 +37,7 @@ function startGolden(t, { questions = QUESTIONS, config, ...options } = {}) {
 async function ask(site, question, { user = 'ann', id } = {}) {
   const answer = await site.as(user).ask(question, id);
   const said = answer.all('clarification')[0]?.question ?? answer.text;
-  assert.match(said, /No model is in use.*ANTHROPIC_API_KEY/);
+  assert.match(said, /^No model is in use, so only prepared questions can be answered\.$/m);
   assert.deepEqual(site.model.requests, []);
   return answer;
 }
@@ -137,6 +137,18 @@ test('neither /session nor an offer names a question that the caller cannot run'
   assert.deepEqual(goldenQuestions, all.slice(0, -1));
   assert.ok(!offered(await ask(site, 'Total margin')).includes('Total margin'));
   assert.match((await ask(site, 'Total margin', { user: 'fay' })).text, /margin: 1016\./);
+});
+
+test('/session names no table that the caller may not read', async (t) => {
+  const clubs = {
+    'chat-connector': 'query',
+    'tenant-filter': 'tenant',
+    'policy-read-deny': ['id', 'tenant', 'name', 'town', 'county'],
+    'policy-read-deny-exempt-roles': 'finance',
+  };
+  const site = await startGolden(t, { tables: { clubs } });
+  const names = async (user) => (await site.as(user).read('/session')).tables.map(({ name }) => name);
+  assert.deepEqual([await names('fay'), await names('ann')], [['clubs', 'invoices'], ['invoices']]);
 });
 
 test('says so when there are no golden questions', async (t) => {
