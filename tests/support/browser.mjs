@@ -4,14 +4,16 @@
 //   const tab = await openTab(t, site);
 //   await tab.ask('Anyone there?');
 import assert from 'node:assert/strict';
-import { existsSync } from 'node:fs';
+import { existsSync, readFileSync } from 'node:fs';
+import { createRequire } from 'node:module';
 import { delimiter, join } from 'node:path';
 
-import axe from 'axe-core';
 import { chromium } from 'playwright-core';
 
 import { PASSWORD } from './responder.mjs';
 import { PATIENCE, gate, waitFor } from './system.mjs';
+
+const AXE = readFileSync(createRequire(import.meta.url).resolve('axe-core/axe.min.js'), 'utf8');
 
 export const PHONE = { viewport: { width: 390, height: 760 }, isMobile: true, hasTouch: true };
 
@@ -35,7 +37,7 @@ export function signedInAs(user) {
 
 let launching;
 
-/** A file's tests share one browser. Pass this to `after()`. */
+/** A file's tests share one browser and its tabs. Pass this to `after()`. */
 export async function closeBrowser() {
   await (await launching)?.close();
 }
@@ -95,7 +97,7 @@ class Tab {
 
   /** Fails on any serious or critical finding of axe-core, in the page as it now is. */
   async assertAccessible() {
-    await this.page.evaluate(axe.source);
+    if (!(await this.page.evaluate(() => 'axe' in window))) await this.page.evaluate(AXE);
     const { violations } = await this.page.evaluate(() =>
       window.axe.run({ resultTypes: ['violations'], preload: false }),
     );
@@ -121,23 +123,50 @@ class Tab {
   }
 }
 
-/**
- * Opens the site's page until the test ends, which fails if anything is left in `errors`.
- * Options: `user` ('ann'), `fragment`, and those of Playwright's `newContext()`.
- */
-export async function openTab(t, site, { user = 'ann', fragment = '', ...options } = {}) {
+/** A new window costs Chromium several times what a page load does, so tests hand theirs on. */
+const spareTabs = new Map();
+
+async function takeTab(options) {
+  const key = JSON.stringify(options);
+  const spare = spareTabs.get(key);
+  if (spareTabs.delete(key)) return spare;
   launching ??= chromium.launch({
     executablePath: findChromium(),
     args: ['--disable-gpu', '--disable-quic'],
   });
-  site.as(user);
-  const httpCredentials = { username: user, password: PASSWORD };
-  const context = await (await launching).newContext({ httpCredentials, ...options });
+  const context = await (await launching).newContext(options);
   context.setDefaultTimeout(PATIENCE);
-  const tab = new Tab(await context.newPage());
+  return new Tab(await context.newPage());
+}
+
+/** Undoes what a test may have set. What a page stores belongs to its site's own origin. */
+async function handOn(tab, options) {
+  const context = tab.page.context();
+  await tab.page.goto('about:blank');
+  await tab.page.unrouteAll({ behavior: 'ignoreErrors' });
+  await tab.page.mouse.move(0, 0);
+  await context.clearPermissions();
+  await context.setOffline(false);
+  await context.setExtraHTTPHeaders(options.extraHTTPHeaders ?? {});
+  spareTabs.set(JSON.stringify(options), tab);
+}
+
+/**
+ * Opens the site's page until the test ends, which fails if anything is left in `errors`.
+ * Options: `user` ('ann'), `fragment`, and those of Playwright's `newContext()`.
+ */
+export async function openTab(t, site, options = {}) {
+  const { user = 'ann', fragment = '', colorScheme = 'light', permissions, ...rest } = options;
+  site.as(user);
+  const fixed = { httpCredentials: { username: user, password: PASSWORD }, ...rest };
+  const tab = await takeTab(fixed);
+  tab.errors = [];
+  // With no GPU, each frame of a spinner is drawn by the CPU.
+  await tab.page.emulateMedia({ colorScheme, reducedMotion: 'reduce' });
+  if (permissions) await tab.page.context().grantPermissions(permissions);
   await tab.page.goto(`${site.url}/${fragment}`);
   t.after(async () => {
-    await context.close();
+    await handOn(tab, fixed);
     assert.deepEqual(tab.errors, [], 'the console has errors');
   });
   return tab;
