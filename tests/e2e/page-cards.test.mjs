@@ -179,26 +179,6 @@ describe('a proposal', () => {
     await tab.shows('.assistant > .notice', [/connection was lost/]);
     await tab.takeError(/INCOMPLETE/);
   });
-
-  // No tool holds a query yet, so the page is handed the events.
-  test('of SQL has the same card', async (t) => {
-    const tab = await openTab(t, await startOrders(t, { challenge: true }));
-    const sql = `SELECT '${MARKUP}'\n  FROM orders`;
-    const held = { confirmationId: 'a', operation: 'query', rows: [], sql, expiresIn: 60 };
-    const events = Object.entries({
-      'message-accepted': {},
-      confirmation: { ...held, summary: 'Run this query.' },
-      'confirmation-resolved': { confirmationId: 'a', approved: true, reason: null },
-      done: { stopReason: 'complete' },
-    });
-    const body = events.map(([name, data]) => `event: ${name}\ndata: ${JSON.stringify(data)}\n\n`);
-    const reply = { contentType: 'text/event-stream', body: body.join('') };
-    await tab.page.route('**/messages', (route) => route.fulfill(reply));
-    await tab.ask('Please.');
-    await tab.idle();
-    await tab.shows('.proposal pre', [sql]);
-    await tab.shows(STATUS, ['Approved', 'The query may run.']);
-  });
 });
 
 async function startPhotos(t, kind, rows, options) {

@@ -12,11 +12,12 @@ after(closeBrowser);
 const TEXTS = '.message .text';
 const ENDING = '.assistant:last-child .notice > *';
 const REFUSAL = '#composer .notice > *';
+const KEPT = { messages: { 'chat-artifacts': 'artifacts' } };
 const LOOKUP = { tool: 'describe_schema', input: {} };
 
 test('an answer that falls short gets a sentence and a way forward', async (t) => {
   const config = { chat: { 'max-tool-iterations': 2 } };
-  const site = await startBooks(t, { challenge: true, config });
+  const site = await startBooks(t, { challenge: true, config, tables: KEPT });
   const tab = await openTab(t, site);
   const end = async (turns, ending, kept = []) => {
     site.model.script(...turns);
@@ -33,6 +34,8 @@ test('an answer that falls short gets a sentence and a way forward', async (t) =
   };
 
   await end([{ text: 'A long', stop: 'max_tokens' }], [/length limit/, 'Continue'], ['A long']);
+  await tab.page.reload();
+  await tab.shows(ENDING, [/length limit/, 'Continue']);
   await follow('Continue', 'Continue from where you stopped.', 'story.');
 
   await end([{ text: 'Half', fault: 'cut' }], [/broke off/, 'Try again'], ['Half']);
@@ -57,12 +60,15 @@ test('an answer that falls short gets a sentence and a way forward', async (t) =
   await follow('Try again', 'Tell me.', 'At last.');
 });
 
-test("an answer's warnings are shown", async (t) => {
-  const site = await startSite(t, { challenge: true, config: { chat: { 'history-limit': 1 } } });
+test("an answer's warnings are shown, and again on reopening", async (t) => {
+  const config = { chat: { 'history-limit': 1 } };
+  const site = await startSite(t, { challenge: true, config, tables: KEPT });
   site.model.script('One.', 'Two.');
   const { conversationId } = await site.as('ann').ask('First');
   const tab = await openTab(t, site, { fragment: `#chat=${conversationId}` });
   await tab.ask('Second');
+  await tab.shows(ENDING, [/did not see the start/]);
+  await tab.page.reload();
   await tab.shows(ENDING, [/did not see the start/]);
 });
 

@@ -173,7 +173,7 @@ describe('a query', () => {
     const { site, tab, page, answer } = await open(t);
     await answer(runSql(counting(4)));
     await tab.shows(STATUS, ['First 1,000 rows']);
-    await tab.shows('.cautions li:first-child', [/^Only the first 1,000 rows are here/]);
+    await tab.shows('.cautions li:first-child', [/^Only the first 1,000 rows are here.*CSV/]);
     const lines = page.locator('.rows tbody tr');
     assert.equal(await lines.count(), 8);
     await tab.button('n').dblclick();
@@ -218,33 +218,52 @@ describe('a query', () => {
   });
 
   test('offers its CSV only once its answer is stored', async (t) => {
-    const tables = { messages: { 'chat-artifacts': undefined } };
-    const { site, tab, answer } = await open(t, { tables });
+    const { site, tab, answer } = await open(t, { config: { sql: { 'row-cap': 1 } } });
     site.model.script(runSql(BY_YEAR), { text: 'So', fault: 'stall' });
     await tab.ask('Please.');
     await tab.shows('.query [aria-disabled=true]', ['CSV']);
     await tab.button('Stop').click();
     await tab.shows('.query-tools button', ['SQL']);
+    await tab.shows('.cautions li:first-child', [/the query has more\.$/]);
 
     await tab.link('New chat').click();
     await tab.shows('.query', []);
     await answer(runSql(BY_YEAR));
+    await site.db.run('UPDATE messages SET artifacts = NULL');
     await tab.button('Download CSV').click();
     await tab.shows('.query [role=alert]', [/not saved/]);
     await tab.takeError(/404/);
   });
 
+  test('offers no CSV without chat-artifacts, and says once that it was stopped', async (t) => {
+    const tables = { messages: { 'chat-artifacts': undefined } };
+    const config = { sql: { 'row-cap': 1 }, chat: { heartbeat: 1 } };
+    const { site, tab, answer } = await open(t, { tables, config });
+    await tab.shows('#identity strong', [/^ann/]);
+    await answer(runSql(BY_YEAR));
+    await tab.shows('.query-tools button', ['SQL']);
+    await tab.shows('.cautions li:first-child', [/the query has more\.$/]);
+
+    site.model.script(runSql(`SELECT MAX(n) FROM (${counting(10).replace('ORDER BY 1', '')}) s`));
+    await tab.ask('Slowly.');
+    await tab.shows(`.tool, ${STATUS}`, ['First row', 'Running the query…']);
+    await tab.button('Stop').click();
+    await tab.shows(`.tool, ${STATUS}`, ['First row', 'This query did not finish']);
+  });
+
   test('that is held shows its SQL on a proposal card, and runs only if approved', async (t) => {
     const { site, tab } = await open(t, { config: { sql: { approval: 'required' } } });
-    site.model.script(runSql('SELECT name FROM clubs'), runSql(BY_YEAR), 'Done.');
+    const sql = `SELECT '${MARKUP}'\n  FROM clubs`;
+    site.model.script(runSql(sql), runSql(BY_YEAR), 'Done.');
     await tab.ask('Please.');
-    await tab.shows('.proposal pre', ['SELECT name FROM clubs']);
+    await tab.shows('.proposal pre', [sql]);
     await tab.assertAccessible();
     await tab.button('Deny').click();
     await tab.shows('.badge', ['Denied', 'Needs your approval']);
     await tab.shows('.query', []);
     await tab.button('Approve').click();
     await tab.shows('.badge', ['Denied', 'Approved']);
+    await tab.shows('.verdict', ['The query was not run.', 'The query may run.']);
     await tab.shows(column(1), ['2023', '2024']);
     await tab.idle();
   });

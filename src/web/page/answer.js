@@ -15,6 +15,7 @@ import { Step } from './step.js';
  * What an answer may do with the conversation that it is in.
  * @typedef {object} Asker
  * @property {string} conversationId
+ * @property {boolean} keepsResults whether the server stores results, and so can export them
  * @property {(question: string) => void} ask sends a question, leaving the draft as it is
  * @property {Map<string, import('./query.js').QueryCard>} queries its results, by id
  * @property {(remedy: import('./failure.js').Remedy) => void} apply to this answer's question
@@ -58,13 +59,13 @@ export class Answer {
    * A stored answer takes the same road as a streamed one, and so looks the same.
    * @param {import('./api.js').Message} message
    */
-  replay({ content, artifacts, artifactsIncomplete }) {
+  replay({ content, artifacts, artifactsIncomplete, stopReason = 'complete', warnings = [] }) {
     for (const { event, data } of artifacts ?? []) this.handle({ name: event, data });
     // A clarification's question is the answer's text too, and is there already.
     if (this.#text.source === '') this.handle({ name: 'delta', data: { text: content ?? '' } });
     const message = 'Not all of this answer’s results were stored. Ask again to see them.';
-    const warnings = artifactsIncomplete ? [{ code: 'artifacts-cut', message }] : [];
-    this.handle({ name: 'done', data: { stopReason: 'complete', warnings } });
+    const lost = artifactsIncomplete ? [{ code: 'artifacts-cut', message }] : [];
+    this.handle({ name: 'done', data: { stopReason, warnings: [...warnings, ...lost] } });
   }
 
   /**

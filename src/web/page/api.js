@@ -10,6 +10,8 @@ import { adviceOn } from './failure.js';
  * @property {string | null} createdAt
  * @property {{ event: string, data: any }[]} [artifacts]
  * @property {boolean} [artifactsIncomplete]
+ * @property {string} [stopReason]
+ * @property {{ code: string, message: string }[]} [warnings]
  */
 /**
  * @typedef {object} Session
@@ -19,6 +21,7 @@ import { adviceOn } from './failure.js';
  * @property {{ provider: string, name: string | null, inUse: boolean }} model
  * @property {{ name: string, description: string | null }[]} connections
  * @property {string[]} goldenQuestions
+ * @property {boolean} keepsResults
  * @property {{ name: string, description: string | null }[]} tables
  */
 /** @typedef {{ approve: boolean, reason?: string }} Decision */

@@ -19,6 +19,9 @@ const RELEASE_MILLISECONDS = 30_000;
 const RELEASE_POLL_MILLISECONDS = 1000;
 
 export class Chat {
+  /** Taken to be so until the session says otherwise. */
+  static keepsResults = true;
+
   transcript = new Transcript();
   /** @type {ChatState} */
   state = 'ready';
@@ -169,6 +172,7 @@ export class Chat {
   #asker(conversationId, question) {
     return {
       conversationId,
+      keepsResults: Chat.keepsResults,
       queries: this.#queries,
       ask: (text) => void this.ask(text),
       apply: (remedy) => this.#apply(remedy, question),

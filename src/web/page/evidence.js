@@ -54,7 +54,7 @@ export class Evidence {
 
   /** @param {import('./sql-text.js').Statement} [statement] */
   #newCard(statement) {
-    const card = new QueryCard(this.#asker.conversationId, statement);
+    const card = new QueryCard(this.#asker, statement);
     this.#place(card.element);
     return card;
   }

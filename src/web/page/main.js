@@ -85,6 +85,7 @@ function forget(id) {
 
 /** @param {import('./api.js').Session} session */
 function noteSession(session) {
+  Chat.keepsResults = session.keepsResults;
   if (!claimDrafts(session)) return;
   for (const chat of chats) chat.draft = '';
   composer.show(current);

@@ -24,6 +24,13 @@ const CODE = 'M7 6l-4 4 4 4M13 6l4 4-4 4';
 const TICK = 'M4.5 10.5l3.5 3.5 7.5-8';
 const TRIANGLE = 'M10 3.5l7.5 13h-15zM10 8.5v3.5M10 14.2v.1';
 
+/** @param {Result} result */
+function extentOf({ rows, truncated }) {
+  if (rows.length === 0) return truncated ? 'Rows not saved' : 'No rows';
+  if (!truncated) return rowsText(rows.length);
+  return rows.length === 1 ? 'First row' : `First ${rowsText(rows.length)}`;
+}
+
 /**
  * What a reader must know before trusting the figures.
  * @param {Result} result
@@ -34,7 +41,7 @@ function cautionsOf({ rows, rowCount, truncated, warnings }) {
   const extent = rows.length === 1 ? 'row is' : `${rowsText(rows.length)} are`;
   const cut = rows.length > 0 ? `Only the first ${extent} here` : 'The rows are not here';
   const whole = rows.length < rowCount ? `at least ${rowsText(rowCount)}` : 'more';
-  return [`${cut}, and the query has ${whole}. Download the CSV for the rest.`, ...messages];
+  return [`${cut}, and the query has ${whole}.`, ...messages];
 }
 
 /** @param {string[]} cautions */
@@ -65,19 +72,20 @@ export class QueryCard {
   #charts = element('div');
   /** @type {HTMLElement | undefined} */
   #csv;
+  #csvHint = new Text(' Download the CSV for the rest.');
   #title = 'result';
-  #conversationId;
+  #asker;
 
   /** @type {Result | undefined} */
   result;
   element = element('div', { class: 'query', role: 'group', 'aria-label': 'Query' }, this.#head);
 
   /**
-   * @param {string} conversationId
+   * @param {import('./answer.js').Asker} asker
    * @param {Statement} [statement] absent if its text is not known
    */
-  constructor(conversationId, statement) {
-    this.#conversationId = conversationId;
+  constructor(asker, statement) {
+    this.#asker = asker;
     this.statement = statement;
     this.element.dataset.state = 'running';
     if (statement) this.#offerSql(statement);
@@ -91,16 +99,15 @@ export class QueryCard {
   showResult(result) {
     const { rows, truncated, verified } = result;
     const cautions = cautionsOf(result);
-    const count = rows.length > 0 ? `${truncated ? 'First ' : ''}${rowsText(rows.length)}` : '';
     this.result = result;
     this.element.dataset.state = 'done';
-    this.#status.textContent = count || (truncated ? 'Rows not saved' : 'No rows');
+    this.#status.textContent = extentOf(result);
     if (verified) this.#facts.append(goldenMark());
     this.element.append(this.#problem);
     if (cautions.length > 0) this.element.append(cautionList(cautions));
     this.element.append(this.#charts);
     if (rows.length > 0) this.element.append(resultTable(result));
-    if (rows.length > 0 || truncated) this.#offerCsv(result);
+    if (this.#asker.keepsResults && (rows.length > 0 || truncated)) this.#offerCsv(result);
   }
 
   /**
@@ -125,9 +132,12 @@ export class QueryCard {
    * @param {boolean} isStored
    */
   close(isStored) {
-    if (this.isRunning) this.showFailure('This query gave no result');
+    const status = isStored ? 'This query gave no result' : 'This query did not finish';
+    if (this.isRunning) this.showFailure(status);
     for (const name of ['aria-disabled', 'title']) this.#csv?.removeAttribute(name);
-    if (!isStored) this.#csv?.remove();
+    if (isStored) return;
+    this.#csv?.remove();
+    this.#csvHint.remove();
   }
 
   /** @param {Statement} statement */
@@ -148,11 +158,11 @@ export class QueryCard {
   }
 
   /** @param {Result} result */
-  #offerCsv({ resultId }) {
+  #offerCsv({ resultId, truncated }) {
     this.#csv = downloadButton('CSV', async () => {
       this.#problem.textContent = '';
       try {
-        save(await getResultCsv(this.#conversationId, resultId), this.#title, 'csv');
+        save(await getResultCsv(this.#asker.conversationId, resultId), this.#title, 'csv');
       } catch (error) {
         this.#problem.textContent = explain(error);
       }
@@ -160,5 +170,6 @@ export class QueryCard {
     this.#csv.setAttribute('aria-disabled', 'true');
     this.#csv.title = 'Ready when the answer has finished';
     this.#tools.append(this.#csv);
+    if (truncated) this.element.querySelector('.cautions span')?.append(this.#csvHint);
   }
 }

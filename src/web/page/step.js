@@ -48,8 +48,10 @@ export class Step {
   /** @param {string} [outcome] absent if the answer ended first */
   end(outcome) {
     const failed = outcome?.startsWith('Failed') ?? false;
-    const isShown = HAS_CARD.test(this.name) || (!failed && SHOWS_SUCCESS.test(this.name));
-    if (outcome !== undefined && isShown) this.element.remove();
+    const succeeded = outcome !== undefined && !failed;
+    if (HAS_CARD.test(this.name) || (succeeded && SHOWS_SUCCESS.test(this.name))) {
+      this.element.remove();
+    }
     this.element.className = failed ? 'tool failed' : 'tool';
     this.#mark.replaceWith(icon(outcome === undefined ? DASH : failed ? CROSS : TICK));
     this.#label.append(' ', element('span', { class: 'outcome' }, outcome ?? 'Not finished'));
