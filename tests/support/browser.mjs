@@ -17,9 +17,10 @@ const AXE = readFileSync(createRequire(import.meta.url).resolve('axe-core/axe.mi
 
 export const PHONE = { viewport: { width: 390, height: 760 }, isMobile: true, hasTouch: true };
 
+/** The headless shell comes first, as it draws no toolbar for each window. */
 function findChromium() {
-  const candidates = process.env.PATH.split(delimiter).flatMap((folder) =>
-    ['chromium', 'chromium-browser'].map((name) => join(folder, name)),
+  const candidates = ['chromium-headless-shell', 'chromium', 'chromium-browser'].flatMap((name) =>
+    process.env.PATH.split(delimiter).map((folder) => join(folder, name)),
   );
   const path = process.env.TABLECHAT_TEST_CHROMIUM || candidates.find(existsSync);
   assert.ok(path, 'chromium is not on PATH; install it or set TABLECHAT_TEST_CHROMIUM');
@@ -165,9 +166,8 @@ export async function openTab(t, site, options = {}) {
   await tab.page.emulateMedia({ colorScheme, reducedMotion: 'reduce' });
   if (permissions) await tab.page.context().grantPermissions(permissions);
   await tab.page.goto(`${site.url}/${fragment}`);
-  t.after(async () => {
-    await handOn(tab, fixed);
-    assert.deepEqual(tab.errors, [], 'the console has errors');
-  });
+  // A request that was still on its way would find the server gone.
+  site.leavers.push(() => handOn(tab, fixed));
+  t.after(() => assert.deepEqual(tab.errors, [], 'the console has errors'));
   return tab;
 }

@@ -98,6 +98,9 @@ async function startLighttpd(env, { mode = 'fastcgi', mount = '/_chat', ...optio
 class ServedSite extends Site {
   #servers = [];
 
+  /** Functions that take a client away before the servers stop. */
+  leavers = [];
+
   /**
    * Starts one more lighttpd on this site, with responder processes of its own. It has:
    *   url, origin  where the responder is
@@ -122,11 +125,12 @@ class ServedSite extends Site {
   }
 
   async close(t) {
+    const leaves = await Promise.allSettled(this.leavers.map((leave) => leave()));
     const stops = await Promise.allSettled(this.#servers.map((server) => server.stop()));
     const printed = this.#servers.map((server) => server.stderr()).join('');
     if (t.passed === false) t.diagnostic(printed.replace(/.*server (started|stopped).*\n/g, ''));
     await super.close(t);
-    for (const { reason } of stops) assert.ifError(reason);
+    for (const { reason } of [...leaves, ...stops]) assert.ifError(reason);
     assert.doesNotMatch(printed, /signal(led:)? (4|6|7|8|11)\b/, 'a responder crashed');
   }
 }
