@@ -120,7 +120,10 @@ unsigned char *crypto_from_base64url(struct arena *arena, const char *text, size
     }
     unsigned pending = 0, bits = 0;
     size_t size = 0, at = 0;
-    for (const char *digit; at < length && (digit = memchr(digits, text[at], 64)) != NULL; at++) {
+    for (; at < length; at++) {
+        const char *digit = strchr(digits, text[at]);
+        if (digit == NULL || *digit == '\0')
+            break;
         pending = pending << 6 | (unsigned)(digit - digits);
         bits += 6;
         if (bits >= 8) {

@@ -4,18 +4,24 @@
 
 static const char opening[] = "<think>", closing[] = "</think>";
 
+static void advance(struct think_filter *filter, enum think_state state)
+{
+    filter->state = state;
+    filter->matched = 0;
+}
+
 /* False if `c` belongs to the answer. */
 static bool swallow(struct think_filter *filter, char c)
 {
     if (filter->state == THINK_INSIDE) {
         filter->matched = c == closing[filter->matched] ? filter->matched + 1 : c == closing[0];
-        if (filter->matched == strlen(closing))
-            *filter = (struct think_filter){ .state = THINK_AFTER };
+        if (closing[filter->matched] == '\0')
+            advance(filter, THINK_AFTER);
         return true;
     }
     if (filter->state == THINK_BEFORE && c == opening[filter->matched]) {
-        if (++filter->matched == strlen(opening))
-            *filter = (struct think_filter){ .state = THINK_INSIDE };
+        if (opening[++filter->matched] == '\0')
+            advance(filter, THINK_INSIDE);
         return true;
     }
     return filter->state != THINK_PASSED && filter->matched == 0 && strchr(" \t\r\n", c) != NULL;
@@ -26,7 +32,7 @@ bool think_filter_flush(struct think_filter *filter, struct llm_attempt *attempt
     char held[sizeof opening] = "";
     if (filter->state == THINK_BEFORE)
         memcpy(held, opening, filter->matched);
-    *filter = (struct think_filter){ .state = THINK_PASSED };
+    advance(filter, THINK_PASSED);
     return llm_attempt_say(attempt, held, err);
 }
 

@@ -5,8 +5,10 @@
 
 #include "llm/attempt.h"
 
+enum think_state { THINK_BEFORE, THINK_INSIDE, THINK_AFTER, THINK_PASSED };
+
 struct think_filter {
-    enum { THINK_BEFORE, THINK_INSIDE, THINK_AFTER, THINK_PASSED } state;
+    enum think_state state;
     size_t matched; /* bytes of the tag that is awaited */
 };
 
