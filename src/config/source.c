@@ -15,6 +15,7 @@ static const char *read_bytes(struct loader *loader, const char *path, struct bu
     struct stat status;
     if (++loader->files_read > MOST_FILES)
         return "a configuration may have at most 2000 files; merge some";
+    loader_watch(loader, path);
     if (stat(path, &status) == 0 && !S_ISREG(status.st_mode))
         return S_ISDIR(status.st_mode) ? "it is a folder; name a file inside it"
                                        : "it is a device or a pipe; name an ordinary file";
@@ -69,7 +70,8 @@ char *source_read(struct loader *loader, const struct node *asker, const char *p
     if (fault != NULL) {
         /* A secret's path is not shown, since it may be the secret under the wrong key. */
         if (asker->setting == NULL)
-            loader_report(loader, asker, 0, "could not read the configuration: %s", fault);
+            loader_report(loader, asker, 0, "could not read the %s: %s",
+                          asker->holds_questions ? "questions" : "configuration", fault);
         else
             loader_report(loader, asker, asker->line, "could not read %s: %s",
                           asker->setting->kind == SETTING_SECRET ? asker->name : path, fault);

@@ -12,7 +12,6 @@ static const struct {
 } names[] = {
     { IN_TOP, "slack" },
     { IN_USER, "slack-id" },
-    { IN_CHAT, "daily-turn-cap" },
 };
 
 static bool is_among(const char *word, const char *words)

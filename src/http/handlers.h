@@ -19,6 +19,9 @@ bool handle_decision(struct request *request, struct error *err);
 /* export.c */
 bool handle_export(struct request *request, struct error *err);
 
+/* mcp.c */
+bool handle_mcp(struct request *request, struct error *err);
+
 /* media.c */
 bool handle_media(struct request *request, struct error *err);
 
@@ -26,6 +29,10 @@ bool handle_media(struct request *request, struct error *err);
 bool handle_bare_mount(struct request *request, struct error *err);
 bool handle_page(struct request *request, struct error *err);
 bool handle_asset(struct request *request, struct error *err);
+
+/* probe.c */
+bool handle_probe(struct request *request, struct error *err);
+bool handle_probe_stream(struct request *request, struct error *err);
 
 /* status.c */
 bool handle_health(struct request *request, struct error *err);

@@ -6,11 +6,15 @@ libtablechat_a_SOURCES += \
 	src/http/cors.c src/http/cors.h \
 	src/http/export.c \
 	src/http/gateway.c src/http/gateway.h \
+	src/http/generation.c src/http/generation.h \
 	src/http/handlers.h \
+	src/http/mcp.c \
+	src/http/mcp_methods.c src/http/mcp_methods.h \
 	src/http/jwks.c src/http/jwks.h \
 	src/http/jwt.c src/http/jwt.h \
 	src/http/media.c \
 	src/http/page.c \
+	src/http/probe.c src/http/probe.h \
 	src/http/request.c src/http/request.h \
 	src/http/responder.c src/http/responder.h \
 	src/http/response.c src/http/response.h \

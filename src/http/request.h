@@ -14,7 +14,8 @@ enum { REQUEST_MAX_PARAMETERS = 2 };
 struct request {
     const struct gateway *gateway;
     const struct app *app;
-    const char *serve_user; /* who `tablechat serve` acts as, or NULL */
+    struct pollfd retirement; /* reports an event once `app` has been replaced */
+    const char *serve_user;   /* who `tablechat serve` acts as, or NULL */
     struct chat_request chat;
     const char *method;
     const char *path; /* under the mount, decoded; empty for the mount with no trailing slash */
@@ -22,6 +23,7 @@ struct request {
     /* Filled as the route's preconditions are met */
     const char *parameters[REQUEST_MAX_PARAMETERS]; /* what each * of the route matched */
     struct caller caller;                           /* zeroed on a route open to anyone */
+    struct buf bytes;                               /* the body as it came, once read */
     struct json_object *body;                       /* an object, on routes that take one */
 
     char
@@ -36,7 +38,10 @@ const char *request_variable(const struct request *request, const char *name);
 /* Sets `path`, from PATH_INFO or else from the URL and the configured mount. */
 MUST_CHECK bool request_find_path(struct request *request, struct error *err);
 
-/* Sets `body`; none at all reads as {}. ERROR_TOO_LARGE past REQUEST_MAX_BODY. */
+/* Sets `bytes`. ERROR_TOO_LARGE past REQUEST_MAX_BODY. */
+MUST_CHECK bool request_read_bytes(struct request *request, struct error *err);
+
+/* The same, and sets `body`; none at all reads as {}. */
 MUST_CHECK bool request_read_body(struct request *request, struct error *err);
 
 /* A member of the body that must be text. If it is absent or null, *text_out is NULL. */

@@ -12,6 +12,7 @@ static const char *status_phrase(int status)
         const char *phrase;
     } phrases[] = {
         { 200, "OK" },
+        { 202, "Accepted" },
         { 204, "No Content" },
         { 304, "Not Modified" },
         { 308, "Permanent Redirect" },
@@ -20,8 +21,11 @@ static const char *status_phrase(int status)
         { 403, "Forbidden" },
         { 404, "Not Found" },
         { 405, "Method Not Allowed" },
+        { 406, "Not Acceptable" },
         { 409, "Conflict" },
         { 413, "Content Too Large" },
+        { 415, "Unsupported Media Type" },
+        { 429, "Too Many Requests" },
         { 503, "Service Unavailable" },
     };
     for (size_t i = 0; i < COUNT_OF(phrases); i++)
@@ -47,6 +51,8 @@ static int status_of(enum error_code code)
         return 409;
     case ERROR_TOO_LARGE:
         return 413;
+    case ERROR_QUOTA_EXCEEDED:
+        return 429;
     case ERROR_TOO_MANY_STREAMS:
     case ERROR_UNAVAILABLE:
     case ERROR_STITCH_INCOMPLETE:
