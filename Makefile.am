@@ -11,6 +11,7 @@ nodist_libtablechat_a_SOURCES =
 
 AM_CFLAGS = $(TC_CFLAGS)
 AM_CPPFLAGS = -I$(top_srcdir)/src \
+	-DBINDIR='"$(bindir)"' \
 	-DSYSCONFDIR='"$(sysconfdir)"' \
 	-DLOCALSTATEDIR='"$(localstatedir)"' \
 	-DPKGLIBEXECDIR='"$(pkglibexecdir)"'
@@ -31,6 +32,7 @@ include src/connector/local.mk
 include src/chat/local.mk
 include src/app/local.mk
 include src/web/local.mk
+include src/slack/local.mk
 include src/http/local.mk
 include src/cli/local.mk
 include src/cli/setup.mk

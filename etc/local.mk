@@ -1,4 +1,5 @@
 dist_sysconf_DATA = etc/tablechat.conf.sample
+dist_pkgdata_DATA = etc/slack-manifest.json
 
 sqldir = $(pkgdatadir)/sql
 dist_sql_DATA = \

@@ -7,6 +7,7 @@ include tests/unit/sql.mk
 include tests/unit/data.mk
 include tests/unit/llm.mk
 include tests/unit/chat.mk
+include tests/unit/slack.mk
 endif
 
 check_PROGRAMS += tests/support/gate-driver

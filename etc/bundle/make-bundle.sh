@@ -110,6 +110,7 @@ add_drivers
 add_certificates
 cp "$source/cgi-bin/.htaccess" "$source/cgi-bin/tablechat.cgi" "$bundle/cgi-bin"
 cp "$source"/etc/sql/*.sql "$bundle/sql"
+cp "$source/etc/slack-manifest.json" "$bundle/etc"
 cp "$source"/doc/*.md "$source/vendor/THIRD-PARTY-LICENSES" "$bundle/doc"
 chmod -R u+w "$bundle"
 chmod 755 "$bundle/tablechat" "$bundle/tablechat.fcgi" "$bundle/cgi-bin/tablechat.cgi"

@@ -21,6 +21,18 @@ struct caller app_caller(const struct app *app, const char *name)
     return (struct caller){ .user = name, .tenant = user->tenant, .roles = user->roles };
 }
 
+void app_log_problems(const struct problems *problems, bool with_warnings)
+{
+    for (const struct problem *each = problems->first; each != NULL; each = each->next) {
+        if (each->is_warning && !with_warnings)
+            continue;
+        struct log_line line;
+        log_begin(&line, each->is_warning ? LOG_LEVEL_WARNING : LOG_LEVEL_ERROR, "config", NULL);
+        log_text(&line, "problem", each->text);
+        log_end(&line);
+    }
+}
+
 /* Only a turn needs the folder. An admin may be checking from another account, and a folder made
  * then would shut the web server out. */
 static void open_state_dir(const char *path, bool needed, struct problems *problems)

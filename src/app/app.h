@@ -24,6 +24,9 @@ struct app {
 const struct app *app_load(struct arena *arena, struct job *job, const char *config_path,
                            unsigned flags, struct problems *problems);
 
+/* For a program that has no terminal to print them on. */
+void app_log_problems(const struct problems *problems, bool with_warnings);
+
 /* The caller for an authenticated name: the tenant and roles of its `user` section, if it has one.
  * Borrows `name`. */
 struct caller app_caller(const struct app *app, const char *name);

@@ -4,6 +4,7 @@
 #include <limits.h>
 #include <openssl/crypto.h>
 #include <openssl/evp.h>
+#include <openssl/hmac.h>
 #include <openssl/rand.h>
 #include <string.h>
 
@@ -59,6 +60,17 @@ bool crypto_digest_list(const char *const *items, size_t count, char text[CRYPTO
     if (ok)
         write_hex(digest, text, CRYPTO_DIGEST_TEXT_SIZE - 1);
     return ok;
+}
+
+bool crypto_is_hex_hmac(const char *key, const void *bytes, size_t size, const char *claimed)
+{
+    unsigned char digest[DIGEST_SIZE];
+    char text[CRYPTO_DIGEST_TEXT_SIZE];
+    if (strlen(claimed) != sizeof text - 1 ||
+        HMAC(EVP_sha256(), key, (int)strlen(key), bytes, size, digest, NULL) == NULL)
+        return false;
+    write_hex(digest, text, sizeof text - 1);
+    return CRYPTO_memcmp(text, claimed, sizeof text - 1) == 0;
 }
 
 static void wipe_secret(void *object)

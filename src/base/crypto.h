@@ -19,6 +19,11 @@ MUST_CHECK bool crypto_digest(const void *bytes, size_t size, char text[CRYPTO_D
 MUST_CHECK bool crypto_digest_list(const char *const *items, size_t count,
                                    char text[CRYPTO_DIGEST_TEXT_SIZE]);
 
+/* Whether the outside text `claimed` is the HMAC-SHA256 of the bytes, in lower-case hexadecimal.
+ * The time taken does not tell how near it came. */
+MUST_CHECK bool crypto_is_hex_hmac(const char *key, const void *bytes, size_t size,
+                                   const char *claimed);
+
 /* A NUL-terminated copy that is wiped when the arena is freed, or NULL without memory. */
 char *crypto_keep_secret(struct arena *arena, const void *bytes, size_t size);
 

@@ -31,6 +31,7 @@ enum exit_status command_check(const struct invocation *invocation);
 enum exit_status command_init(const struct invocation *invocation);
 enum exit_status command_keygen(const struct invocation *invocation);
 enum exit_status command_serve(const struct invocation *invocation);
+enum exit_status command_slack(const struct invocation *invocation);
 enum exit_status command_sql(const struct invocation *invocation);
 enum exit_status command_stitch(const struct invocation *invocation);
 enum exit_status command_tools(const struct invocation *invocation);

@@ -5,6 +5,7 @@ tablechat_SOURCES = \
 	src/cli/command.c src/cli/command.h \
 	src/cli/keygen.c \
 	src/cli/main.c \
+	src/cli/slack.c \
 	src/cli/sql.c \
 	src/cli/stitch.c src/cli/stitch.h \
 	src/cli/table.c src/cli/table.h \

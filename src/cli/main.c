@@ -35,6 +35,8 @@ static const struct command {
     { "stitch", "add-key SIDE SIDE --cardinality C | remove-key SIDE SIDE | verify",
       "check and keep join keys; a SIDE is CONN.TABLE.COLUMN", TAKES_OPERAND | TAKES_JOIN_KEY,
       command_stitch },
+    { "slack", "event | click", "handle a request from Slack; the responder runs this",
+      TAKES_OPERAND, command_slack },
     { "keygen", "", "print a new encryption key", 0, command_keygen },
     { "serve", "[--port N] [--user NAME]", "serve the page on this machine, to try it out",
       TAKES_PORT | TAKES_USER, command_serve },

@@ -27,6 +27,7 @@ struct config_user {
     const char *name;
     const char *tenant; /* or NULL */
     struct strings roles;
+    const char *slack_id; /* or NULL; no two users share one */
 };
 
 enum auth_mode { AUTH_REMOTE_USER, AUTH_NONE };
@@ -140,6 +141,14 @@ struct config_stitch {
     size_t child_count;
 };
 
+struct config_slack {
+    bool is_present;
+    const char *signing_secret, *bot_token;
+    struct strings channels; /* ids */
+    const char *base_url;    /* with no trailing slash */
+    const char *program;     /* the admin command */
+};
+
 struct config {
     const char *path;      /* absolute, as are all paths below */
     const char *folder;    /* where relative paths start */
@@ -154,6 +163,7 @@ struct config {
     struct config_chat chat;
     struct config_sql sql;
     struct config_stitch stitch;
+    struct config_slack slack;
     const struct config_connection *connections;
     size_t connection_count;
     const struct config_key *keys;
@@ -177,5 +187,8 @@ MUST_CHECK bool config_cardinality_named(const char *name, enum cardinality *car
 
 /* The `user` section of exactly that name, or NULL. */
 const struct config_user *config_find_user(const struct config *config, const char *name);
+
+/* The `user` section with that slack-id, or NULL. */
+const struct config_user *config_find_slack_user(const struct config *config, const char *id);
 
 #endif

@@ -22,6 +22,7 @@
 #define GOLDEN(field) .places = IN_GOLDEN, .offset = offsetof(struct config_golden, field)
 #define STITCH(field) .places = IN_STITCH, .offset = offsetof(struct config_stitch, field)
 #define CHILD(field) .places = IN_CHILD, .offset = offsetof(struct config_child, field)
+#define SLACK(field) .places = IN_SLACK, .offset = offsetof(struct config_slack, field)
 #define KEY(field) .places = IN_KEY, .offset = offsetof(struct config_key, field)
 #define PLUGIN(field) .places = IN_PLUGIN, .offset = offsetof(struct config_plugin, field)
 
@@ -122,6 +123,7 @@ const struct setting settings[] = {
       .title_keeps_case = true },
     { "tenant", USER(tenant) },
     { "roles", USER(roles), .is_list = true },
+    { "slack-id", USER(slack_id), .check = value_check_slack_user },
 
     { "chat", TOP(chat), SECTION(IN_CHAT) },
     { "system-prompt", CHAT(system_prompt), .is_prose = true },
@@ -191,6 +193,14 @@ const struct setting settings[] = {
       ITEMS(config_child, config_stitch, child_count) },
     { "role", CHILD(role), .is_prose = true },
     { "use-when", CHILD(use_when), .is_prose = true },
+
+    { "slack", TOP(slack), SECTION(IN_SLACK) },
+    { "signing-secret", SLACK(signing_secret), .kind = SETTING_SECRET,
+      .check = value_check_header },
+    { "bot-token", SLACK(bot_token), .kind = SETTING_SECRET, .check = value_check_header },
+    { "channels", SLACK(channels), .is_list = true, .check = value_check_slack_channel },
+    { "base-url", SLACK(base_url), .check = value_check_url, .fallback = "https://slack.com/api" },
+    { "program", SLACK(program), .kind = SETTING_PATH, .fallback = BINDIR "/tablechat" },
 
     { "key", TOP(keys), TITLED(IN_KEY), ITEMS(config_key, config, key_count) },
     { "secret", KEY(secret_text), .kind = SETTING_SECRET,

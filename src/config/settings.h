@@ -24,6 +24,7 @@ enum place {
     IN_GOLDEN = 1 << 14,
     IN_STITCH = 1 << 20,
     IN_CHILD = 1 << 21,
+    IN_SLACK = 1 << 24,
 };
 
 /* Each kind with the type of the field that it fills. */

@@ -10,10 +10,8 @@ static const struct {
     enum place place;
     const char *words;
 } names[] = {
-    { IN_TOP, "slack" },
     { IN_AUTH, "jwt-cookie jwt-secret jwt-secret-file jwt-public-key-file jwks-url issuer audience "
                "tenant-claim roles-claim login-url" },
-    { IN_USER, "slack-id" },
     { IN_CHAT, "daily-turn-cap" },
 };
 

@@ -126,6 +126,28 @@ const char *value_check_function(char *text)
     return NULL;
 }
 
+static bool is_slack_id(const char *text, const char *initials)
+{
+    size_t size = strspn(text, "ABCDEFGHIJKLMNOPQRSTUVWXYZ0123456789");
+    return size >= 2 && text[size] == '\0' && strchr(initials, text[0]) != NULL;
+}
+
+const char *value_check_slack_channel(char *text)
+{
+    if (!is_slack_id(text, "CG"))
+        return "must list channel IDs, not names, such as {C0123ABCD}; Slack shows one at the foot "
+               "of a channel's details";
+    return NULL;
+}
+
+const char *value_check_slack_user(char *text)
+{
+    if (!is_slack_id(text, "UW"))
+        return "must be a member ID, not a name, such as U0123ABCD; choose Copy member ID in that "
+               "person's Slack profile";
+    return NULL;
+}
+
 bool variable_is_from_client(const char *name)
 {
     static const char *const prefixes[] = { "HTTP_", "HTTP-", "REQUEST_", "SCRIPT_", "ORIG_" };

@@ -12,6 +12,8 @@ value_check value_check_header;
 value_check value_check_mount;
 value_check value_check_origin;
 value_check value_check_readable;
+value_check value_check_slack_channel;
+value_check value_check_slack_user;
 value_check value_check_url;
 value_check value_check_variable;
 value_check value_check_zone;

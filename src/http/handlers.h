@@ -27,6 +27,12 @@ bool handle_bare_mount(struct request *request, struct error *err);
 bool handle_page(struct request *request, struct error *err);
 bool handle_asset(struct request *request, struct error *err);
 
+/* slack.c. The first is the others' precondition: it reads the body, which Slack must have signed.
+ */
+bool read_from_slack(struct request *request, struct error *err);
+bool handle_slack_event(struct request *request, struct error *err);
+bool handle_slack_click(struct request *request, struct error *err);
+
 /* status.c */
 bool handle_health(struct request *request, struct error *err);
 bool handle_session(struct request *request, struct error *err);

@@ -11,6 +11,7 @@ libtablechat_a_SOURCES += \
 	src/http/responder.c src/http/responder.h \
 	src/http/response.c src/http/response.h \
 	src/http/routes.c src/http/routes.h \
+	src/http/slack.c \
 	src/http/sse.c src/http/sse.h \
 	src/http/status.c \
 	src/http/stop.c src/http/stop.h \

@@ -56,7 +56,7 @@ static bool fail_too_large(struct error *err)
     return fail(err, ERROR_TOO_LARGE, "The body is over the limit of %zu bytes.", REQUEST_MAX_BODY);
 }
 
-bool request_read_body(struct request *request, struct error *err)
+bool request_read_bytes(struct request *request, struct error *err)
 {
     /* A chunked body can come with no length, and plain CGI need not end one that has a length. */
     const char *header = request_variable(request, "CONTENT_LENGTH");
@@ -79,6 +79,15 @@ bool request_read_body(struct request *request, struct error *err)
     }
     if (body.size < declared)
         return fail(err, ERROR_INVALID_REQUEST, "The body is shorter than its Content-Length.");
+    request->bytes = body;
+    return true;
+}
+
+bool request_read_body(struct request *request, struct error *err)
+{
+    if (!request_read_bytes(request, err))
+        return false;
+    struct buf body = request->bytes;
     if (body.size == 0)
         buf_add(&body, "{}");
     if (body.failed)

@@ -22,6 +22,7 @@ struct request {
     /* Filled as the route's preconditions are met */
     const char *parameters[REQUEST_MAX_PARAMETERS]; /* what each * of the route matched */
     struct caller caller;                           /* zeroed on a route open to anyone */
+    struct buf bytes;                               /* the body as it came, once read */
     struct json_object *body;                       /* an object, on routes that take one */
 
     char headers[KIB]; /* for the response; fixed, so that an error can be sent without memory */
@@ -35,7 +36,10 @@ const char *request_variable(const struct request *request, const char *name);
 /* Sets `path`, from PATH_INFO or else from the URL and the configured mount. */
 MUST_CHECK bool request_find_path(struct request *request, struct error *err);
 
-/* Sets `body`; none at all reads as {}. ERROR_TOO_LARGE past REQUEST_MAX_BODY. */
+/* Sets `bytes`. ERROR_TOO_LARGE past REQUEST_MAX_BODY. */
+MUST_CHECK bool request_read_bytes(struct request *request, struct error *err);
+
+/* The same, and sets `body`; none at all reads as {}. */
 MUST_CHECK bool request_read_body(struct request *request, struct error *err);
 
 /* A member of the body that must be text. If it is absent or null, *text_out is NULL. */

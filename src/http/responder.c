@@ -23,18 +23,6 @@ struct responder {
     int64_t next_load;
 };
 
-static void log_problems(const struct problems *problems, bool with_warnings)
-{
-    for (const struct problem *each = problems->first; each != NULL; each = each->next) {
-        if (each->is_warning && !with_warnings)
-            continue;
-        struct log_line line;
-        log_begin(&line, each->is_warning ? LOG_LEVEL_WARNING : LOG_LEVEL_ERROR, "config", NULL);
-        log_text(&line, "problem", each->text);
-        log_end(&line);
-    }
-}
-
 static void load(struct responder *responder)
 {
     struct job job;
@@ -50,7 +38,7 @@ static void load(struct responder *responder)
     if (app != NULL && app->config->auth.mode == AUTH_NONE && responder->serve_user == NULL)
         problems_add(&problems, "auth: mode: none works only under `tablechat serve`; behind a web "
                                 "server, write mode = remote-user and have it ask for a password");
-    log_problems(&problems, !responder->is_cgi);
+    app_log_problems(&problems, !responder->is_cgi);
 
     if (app != NULL && problems.errors == 0) {
         responder->arena = problems.arena;

@@ -6,8 +6,8 @@
 #include <string.h>
 
 /* Zero closes the route, so a forgotten field opens nothing. */
-enum access { NOBODY, ANYONE, SIGNED_IN };
-enum body { NO_BODY, JSON_BODY };
+enum access { NOBODY, ANYONE, SIGNED_IN, SLACK };
+enum body { NO_BODY, JSON_BODY, SIGNED_BODY };
 
 static const struct route {
     const char *method;
@@ -30,6 +30,8 @@ static const struct route {
     { "POST", "/conversations/*/confirmations/*", SIGNED_IN, JSON_BODY, handle_decision },
     { "GET", "/conversations/*/results/*", SIGNED_IN, NO_BODY, handle_export },
     { "GET", "/media/*/*", SIGNED_IN, NO_BODY, handle_media },
+    { "POST", "/slack/events", SLACK, SIGNED_BODY, handle_slack_event },
+    { "POST", "/slack/interactions", SLACK, SIGNED_BODY, handle_slack_click },
 };
 
 static bool path_matches(const char *pattern, const char *path)
@@ -67,6 +69,8 @@ static bool run_route(struct request *request, const struct route *route, struct
 {
     if (route->access == NOBODY)
         return fail(err, ERROR_DENIED, "This route is closed.");
+    if (route->access == SLACK)
+        return read_from_slack(request, err) && route->handle(request, err);
     return (route->access == ANYONE || auth_identify(request, err)) &&
            (is_read(route) || auth_check_origin(request, err)) &&
            (route->body == NO_BODY || request_read_body(request, err)) &&

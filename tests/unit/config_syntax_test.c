@@ -96,12 +96,12 @@ static void lists_every_problem_with_its_true_line(void **state)
                   "  history-limit = 0\n"
                   "  max-streams = 4;\n"
                   "}\n"
-                  "slack {}\n");
+                  "teams {}\n");
     assert_int_equal(fixture.problems.errors, 4);
     assert_said("main.conf:8: chat: unknown key heartbeet");
     assert_said("main.conf:9: chat: history-limit = 0");
     assert_said("main.conf:10: chat: a semicolon");
-    assert_said("main.conf:12: slack is not supported");
+    assert_said("main.conf:12: unknown key teams");
     assert_int_equal(config->chat.history_limit, 50);
     assert_int_equal(config->chat.max_streams, 4);
 }
