@@ -13,14 +13,21 @@ struct config_model {
     bool in_use;    /* false for the golden provider, which needs none of what follows */
     bool fell_back; /* to that provider, for want of a key and a model section */
     const char *name;
-    const char *base_url;    /* with no trailing slash */
-    const char *api_key;     /* from the file or the environment; NULL if neither has one */
-    bool api_key_missing;    /* there is no key, and base-url is the provider's own */
-    const char *api_version; /* NULL for the provider's default */
-    const char *ca_file;     /* NULL for the system's certificates */
+    const char *base_url;     /* with no trailing slash */
+    const char *api_key;      /* from the file or the environment; NULL if neither has one */
+    bool api_key_missing;     /* there is no key, and base-url is the provider's own */
+    const char *key_variable; /* where in the environment a key is looked for */
+    const char *api_version;  /* NULL for the provider's default */
+    const char *ca_file;      /* NULL for the system's certificates */
     int max_tokens;
     int context_tokens;
     int timeout; /* seconds of silence */
+
+    /* For openai alone */
+    const char *api_key_header;   /* "authorization" or "api-key" */
+    const char *max_tokens_field; /* its name in a request */
+    const char *reasoning_effort; /* or NULL */
+    bool stream_usage;
 };
 
 struct config_user {
@@ -30,7 +37,19 @@ struct config_user {
     const char *slack_id; /* or NULL; no two users share one */
 };
 
-enum auth_mode { AUTH_REMOTE_USER, AUTH_NONE };
+enum auth_mode { AUTH_REMOTE_USER, AUTH_NONE, AUTH_JWT };
+
+enum { CONFIG_ORIGINS_SIZE = 1500 }; /* bytes in all of allowed-origins, with a space for each */
+
+/* All but the two claims may be NULL. With AUTH_JWT, exactly one of `key` and `jwks_url` is set. */
+struct config_jwt {
+    const char *secret, *public_key_file;
+    const struct signature_key *key; /* from either of those */
+    const char *jwks_url, *jwks_ca_file;
+    const char *cookie;
+    const char *issuer, *audience;
+    const char *tenant_claim, *roles_claim; /* names or dotted paths */
+};
 
 struct config_auth {
     enum auth_mode mode;
@@ -39,6 +58,8 @@ struct config_auth {
     const char *tenant_variable, *roles_variable; /* or NULL; never HTTP_* */
     struct strings require_roles;                 /* any one of them admits */
     struct strings allowed_origins;               /* scheme://host[:port], in lower case */
+    const char *login_url;                        /* or NULL */
+    struct config_jwt jwt;
 };
 
 struct config_chat {

@@ -46,19 +46,17 @@ static bool resolve_key(struct resolver *resolver, const struct level *level, st
     if (expr->kind == EXPR_NUMBER && text_to_int64(expr->words, &position))
         return resolve_ordinal(resolver, query, expr, position);
 
-    bool collates = resolver->dialect == DIALECT_SQLITE && expr->kind == EXPR_POSTFIX &&
-                    text_starts_with(expr->words, "COLLATE");
-    bool lists =
-        !sorts && (expr->kind == EXPR_ROW ||
-                   (expr->kind == EXPR_CALL && expr->call->function->kind == FUNCTION_GROUPING));
-    if (collates || lists) {
+    if (sql_collates_key(resolver->dialect, expr) || (!sorts && sql_is_key_list(expr))) {
         for (size_t i = 0; i < expr->args.count; i++)
             if (!resolve_key(resolver, level, expr->args.items[i], sorts))
                 return false;
         return true;
     }
-    if (sorts && expr->kind == EXPR_COLUMN &&
+    const struct field *unused;
+    if (expr->kind == EXPR_COLUMN &&
         (expr->reference->table.text == NULL || query->kind != QUERY_SELECT) &&
+        (sorts ||
+         field_find(resolver, level, expr->reference->column, MATCH_COLUMN, &unused) == 0) &&
         !resolve_alias(resolver, query, expr))
         return false;
     return expr->kind == EXPR_OUTPUT || resolve_expr(resolver, level, expr);
@@ -84,11 +82,25 @@ static bool resolve_windows(struct resolver *resolver, const struct level *level
     return true;
 }
 
+static bool resolve_outputs(struct resolver *resolver, struct level level)
+{
+    struct waiting_keys waiting = { 0 };
+    level.waiting = &waiting;
+    if (!resolve_windows(resolver, &level) || !resolve_select_list(resolver, &level))
+        return false;
+    level.waiting = NULL;
+    level.aliases = ALIASES_AFTER_COLUMNS;
+    for (size_t i = 0; i < waiting.count; i++)
+        if (!resolve_window_key(resolver, &level, waiting.items[i]))
+            return false;
+    return true;
+}
+
 static bool resolve_select(struct resolver *resolver, struct level *level)
 {
     struct sql_query *query = level->query;
     if ((query->from != NULL && !resolve_source(resolver, level, query->from)) ||
-        !resolve_windows(resolver, level) || !resolve_select_list(resolver, level))
+        !resolve_outputs(resolver, *level))
         return false;
     level->aliases = resolver->dialect == DIALECT_SQLITE ? ALIASES_AFTER_COLUMNS : ALIASES_NEVER;
     if (!resolve_expr(resolver, level, query->where))
@@ -153,7 +165,8 @@ bool sql_gate(const struct sql_view *view, const char *text, struct arena *arena
     struct sql_statement *statement = arena_alloc(arena, sizeof *statement);
     if (statement == NULL)
         return fail_memory(err);
-    *statement = (struct sql_statement){ resolver.dialect, text, query, resolver.sources };
+    *statement =
+        (struct sql_statement){ resolver.dialect, text, query, resolver.sources, resolver.queries };
     *statement_out = statement;
     return true;
 }

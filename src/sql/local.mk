@@ -4,6 +4,10 @@ libtablechat_a_SOURCES += \
 	src/sql/check_join.c src/sql/check_metric.c src/sql/check_rows.c src/sql/check_window.c \
 	src/sql/grain.c src/sql/grain.h src/sql/inspect.c src/sql/inspect.h \
 	src/sql/question.c src/sql/question.h src/sql/shape.c src/sql/shape.h \
+	src/sql/amount.c src/sql/amount.h src/sql/print_exact.c \
+	src/sql/key_trace.c src/sql/key_trace.h src/sql/lineage.c src/sql/lineage.h \
+	src/sql/linker.h src/sql/links.c src/sql/links.h src/sql/links_join.c src/sql/links_probe.c \
+	src/sql/parts.h \
 	src/sql/gate.c src/sql/gate.h \
 	src/sql/grammar.h \
 	src/sql/hazard.c src/sql/hazard.h \
@@ -13,6 +17,7 @@ libtablechat_a_SOURCES += \
 	src/sql/parse_arguments.c src/sql/parse_call.c src/sql/parse_cursor.c \
 	src/sql/parse_expr.c src/sql/parse_literal.c src/sql/parse_name.c \
 	src/sql/parse_operand.c src/sql/parse_query.c src/sql/parse_refusal.c \
+	src/sql/parse_repeat.c \
 	src/sql/parse_select.c src/sql/parse_source.c src/sql/parse_type.c \
 	src/sql/parse_window.c \
 	src/sql/parser.c src/sql/parser.h \

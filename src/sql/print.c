@@ -98,8 +98,7 @@ static void print_select(struct printer *printer, const struct sql_query *query)
         print_source(printer, query->from);
     }
     print_clause(printer, " WHERE ", query->where, "");
-    print_list(printer, " GROUP BY ", query->group,
-               printer->dialect != DIALECT_SQLSERVER && printer->dialect != DIALECT_GENERIC);
+    print_group(printer, " GROUP BY ", query->group);
     print_text(printer, query->with_rollup ? " WITH ROLLUP" : "");
     printer->in_having = true;
     print_clause(printer, " HAVING ", query->having, "");
@@ -222,7 +221,13 @@ bool sql_print_scoped(const struct sql_statement *statement, size_t row_limit, s
 bool sql_print_plain(const struct sql_statement *statement, struct arena *arena,
                      const char **text_out, struct error *err)
 {
-    struct printer printer = { .text = { .arena = arena } };
+    return sql_print_exact(statement, NULL, arena, text_out, err);
+}
+
+bool sql_print_exact(const struct sql_statement *statement, struct sql_amounts *amounts,
+                     struct arena *arena, const char **text_out, struct error *err)
+{
+    struct printer printer = { .text = { .arena = arena }, .amounts = amounts };
     if (!print_statement(&printer, statement, err))
         return false;
     *text_out = printer.pieces[0].text;

@@ -75,15 +75,14 @@ const BY_ENGINE = {
     ['WITH invoices AS (SELECT * FROM invoices WHERE total>30) SELECT COUNT(*) FROM invoices', '2'],
     ["SELECT 'secrets'::regclass", REFUSED],
     ['SELECT c FROM clubs c', refused('no column "c"')],
+    ['SELECT COUNT(i.*) FROM clubs LEFT JOIN items i ON FALSE', refused('count its key')],
     ['SELECT yr + 1 AS next FROM invoices WHERE next > 1', refused('alias of this select list')],
   ],
   sqlite: [['SELECT "nmae" FROM clubs', refused('Did you mean "name"')]],
   mariadb: [
     ['SELECT @@version', REFUSED],
-    [
-      'SELECT yr + 1 AS y, RANK() OVER (ORDER BY y) FROM invoices',
-      refused('Repeat its expression'),
-    ],
+    ['SELECT RANK() OVER (ORDER BY yr) AS yr FROM invoices', refused('names a window function')],
+    ['SELECT id FROM clubs WHERE RANK() OVER (ORDER BY id) = 1', /misuses .* a window function/],
   ],
 };
 
@@ -143,12 +142,18 @@ const AS_THE_ENGINE = {
   all: [
     'SELECT * FROM items JOIN payments USING (invoice_id)',
     'SELECT * FROM items NATURAL LEFT JOIN payments',
+    'SELECT * FROM clubs, items NATURAL RIGHT JOIN payments',
+    'SELECT * FROM invoices JOIN (SELECT 5 AS z, yr, id FROM invoices) b USING (yr, id)',
+    'SELECT * FROM invoices RIGHT JOIN (SELECT 5 AS z, yr, id FROM invoices) b USING (id, yr)',
     'SELECT invoice_id, items.*, payments.* FROM payments RIGHT JOIN items USING (invoice_id)',
     'SELECT * FROM clubs c JOIN (invoices i JOIN items l ON l.invoice_id = i.id) ON c.id = i.club_id',
     'SELECT -id AS id FROM clubs ORDER BY id',
     'SELECT -id AS id FROM clubs ORDER BY id + 0',
+    'SELECT -id AS id FROM clubs ORDER BY +id',
     'SELECT -id AS id FROM clubs ORDER BY clubs.id',
     'SELECT 2 AS k, COUNT(*) FROM clubs GROUP BY k',
+    'SELECT id FROM invoices WHERE EXISTS (SELECT COUNT(*) AS yr FROM items HAVING yr > 2023)',
+    'SELECT id FROM invoices WHERE 5 IN (SELECT qty AS yr FROM items GROUP BY yr)',
     'SELECT id % 2 AS id, COUNT(*) FROM clubs GROUP BY id',
     'SELECT c.id, c.name, SUM(total) FROM clubs c JOIN invoices i ON club_id = c.id GROUP BY c.id',
     'SELECT id FROM clubs c WHERE EXISTS (SELECT * FROM invoices WHERE club_id = c.id AND yr / 2 > 1011)',
@@ -167,6 +172,8 @@ const AS_THE_ENGINE = {
     'SELECT yr + 1 AS next FROM invoices WHERE next > 2024',
     'SELECT yr, SUM(total) AS total FROM invoices GROUP BY yr HAVING total > 100',
     'SELECT town AS t, id FROM clubs ORDER BY t COLLATE NOCASE, 2',
+    'SELECT id, -id AS id FROM clubs ORDER BY id',
+    'SELECT 2 AS k, name FROM clubs ORDER BY k COLLATE NOCASE, id',
     "SELECT c.id, j.key, j.value FROM clubs c, json_each('[5, 6]') j",
     "SELECT COUNT(*) FILTER (WHERE memo GLOB 'o*'), '{\"a\": 1}' ->> '$.a' FROM invoices",
     `SELECT ${Array(120).fill('id').join(' + ')} FROM clubs`,
@@ -187,6 +194,22 @@ const AS_THE_ENGINE = {
     "SELECT id FROM clubs WHERE id = ANY (ARRAY[1, 2]) AND name ~* '^\\w+S$'",
     '(SELECT id FROM clubs ORDER BY id LIMIT 1) UNION (SELECT 9) ORDER BY 1',
     'SELECT total FROM invoices ORDER BY total FETCH FIRST 2 ROWS WITH TIES',
+    "SELECT CASE WHEN id = 1 THEN 'A' ELSE name END FROM clubs ORDER BY name",
+    'SELECT name FROM (SELECT name COLLATE "C" FROM clubs) x',
+    `SELECT COUNT(*), CASE WHEN id IN (SELECT club_id FROM invoices) THEN 'a' END FROM clubs
+     GROUP BY ROLLUP (case when ID in ( select club_id from invoices ) then 'a' end)`,
+    `SELECT DISTINCT (SELECT name FROM clubs c WHERE c.id = club_id) FROM invoices
+     ORDER BY (SELECT name FROM clubs c WHERE c.id = club_id) DESC`,
+    "SELECT id, name = (SELECT 'Voles') FROM clubs ORDER BY name = (SELECT 'voles') DESC, 1",
+    'SELECT id, id * (SELECT 1) FROM clubs ORDER BY id * (SELECT 1) * -1',
+    'SELECT id, yr, memo, COUNT(*) FROM invoices GROUP BY id, ROLLUP (yr), CUBE (3)',
+    'SELECT name, yr FROM clubs c JOIN invoices ON club_id = c.id GROUP BY (c.id, yr)',
+    `SELECT name, yr FROM clubs c JOIN invoices ON club_id = c.id
+     GROUP BY GROUPING SETS ((c.id, yr), (c.id))`,
+    'SELECT (SELECT SUM(qty * total) FROM items WHERE invoice_id = id) FROM invoices GROUP BY id',
+    "SELECT c.*, facts -> 'a', COUNT(*) FROM clubs c JOIN invoices ON club_id = c.id GROUP BY c.id",
+    "SELECT facts ->> 'a', COUNT(*) FROM clubs GROUP BY id, ROLLUP (1)",
+    "SELECT 2 AS k, yr, 'all', COUNT(*) FROM invoices GROUP BY ROLLUP (k, 3), yr",
   ],
   mariadb: [
     'SELECT yr, SUM(total) AS total FROM invoices GROUP BY yr HAVING total > 100',
@@ -196,6 +219,11 @@ const AS_THE_ENGINE = {
     "SELECT id DIV 2, DATE '2024-01-31' + INTERVAL id MONTH FROM clubs WHERE name REGEXP '\\\\w+s$'",
     'SELECT c.id FROM clubs c JOIN invoices i ON i.club_id = c.id GROUP BY id',
     'SELECT id FROM clubs ORDER BY id LIMIT 1, 2',
+    'SELECT yr, SUM(total) AS total, RANK() OVER (ORDER BY total) FROM invoices GROUP BY yr',
+    'SELECT RANK() OVER w, i.*, -id AS club_id FROM (SELECT id FROM invoices) i WINDOW w AS (ORDER BY club_id)',
+    'SELECT -id AS yr, RANK() OVER (ORDER BY yr), RANK() OVER (ORDER BY yr + 0) FROM invoices',
+    'SELECT id AS yr, -yr AS y, COUNT(*) OVER (PARTITION BY yr), COUNT(*) OVER (PARTITION BY y) FROM invoices',
+    'SELECT -id AS yr FROM invoices ORDER BY RANK() OVER (ORDER BY yr), 1',
   ],
 };
 
@@ -254,7 +282,8 @@ for (const engine of ENGINES) {
     const site = await createLeague(t, engine, { scoped: true });
     await site.db.run(`DELETE FROM clubs WHERE tenant = 2; DELETE FROM invoices WHERE tenant = 2;
       DELETE FROM items WHERE invoice_id = 13; INSERT INTO payments VALUES (11, 1);
-      DELETE FROM items WHERE invoice_id = 11`);
+      DELETE FROM items WHERE invoice_id = 11; ALTER TABLE clubs ADD facts JSON;
+      UPDATE clubs SET facts = '{"a": [1]}' WHERE id < 3`);
     const queries = [...AS_THE_ENGINE.all, ...AS_THE_ENGINE[engine]];
     const [raw, gated, prints] = await Promise.all(
       ['raw', 'run', 'print'].map((mode) => drive(site, mode, queries)),
