@@ -5,13 +5,13 @@
 #include "config/identity.h"
 #include "config/model.h"
 #include "config/rules.h"
+#include "config/slack.h"
 #include "config/tree.h"
 
 #include <errno.h>
 #include <libgen.h>
 #include <stdlib.h>
 #include <string.h>
-#include <unistd.h>
 
 #define SCRATCH_LIMIT (256 * MIB)
 
@@ -30,16 +30,6 @@ const struct config_user *config_find_user(const struct config *config, const ch
     for (size_t i = 0; i < config->auth.user_count; i++)
         if (strcmp(config->auth.users[i].name, name) == 0)
             return &config->auth.users[i];
-    return NULL;
-}
-
-const struct config_user *config_find_slack_user(const struct config *config, const char *id)
-{
-    for (size_t i = 0; i < config->auth.user_count; i++) {
-        const struct config_user *user = &config->auth.users[i];
-        if (user->slack_id != NULL && strcmp(user->slack_id, id) == 0)
-            return user;
-    }
     return NULL;
 }
 
@@ -168,42 +158,6 @@ static void finish_stitch(struct loader *loader, const struct node *root,
         stitch->keys_file = loader_path(loader, root, "keys.json");
 }
 
-static void check_slack_ids(struct loader *loader, const struct node *auth,
-                            const struct config *config)
-{
-    for (const struct node *node = auth != NULL ? auth->children : NULL; node != NULL;
-         node = node->next) {
-        const struct config_user *user = node->setting->opens == IN_USER ? node->bound : NULL;
-        if (user == NULL || user->slack_id == NULL)
-            continue;
-        const struct config_user *first = config_find_slack_user(config, user->slack_id);
-        if (first != user)
-            loader_report(loader, node, node->line,
-                          "slack-id %s is also that of user \"%s\"; give it to one of them",
-                          user->slack_id, first->name);
-    }
-}
-
-static void finish_slack(struct loader *loader, const struct node *root, struct config_slack *slack)
-{
-    static const char *const secrets[][2] = { { "signing-secret", "signing-secret-file" },
-                                              { "bot-token", "bot-token-file" } };
-    const struct node *section = node_child(root, "slack");
-    slack->is_present = section != NULL;
-    if (section == NULL || section->spoiled)
-        return;
-    for (size_t i = 0; i < COUNT_OF(secrets); i++)
-        if (node_child(section, secrets[i][0]) == NULL &&
-            node_child(section, secrets[i][1]) == NULL &&
-            !node_dropped(section, setting_find(IN_SLACK, secrets[i][0])))
-            loader_report(loader, section, section->line,
-                          "%s is required; copy it from the Slack app's settings", secrets[i][0]);
-    if (value_check_readable((char *)slack->program) != NULL || access(slack->program, X_OK) != 0)
-        loader_report(loader, section, section->line,
-                      "cannot run %s; set program to the path of the tablechat command",
-                      slack->program);
-}
-
 static void finish_digest(struct loader *loader, struct config *config)
 {
     char *digest = arena_alloc(loader->arena, CRYPTO_DIGEST_TEXT_SIZE);
@@ -226,8 +180,7 @@ static bool load(struct loader *loader, const char *path, struct config *config)
     finish_keys(loader, &root);
     finish_plugins(&root, config);
     finish_stitch(loader, &root, &config->stitch);
-    finish_slack(loader, &root, &config->slack);
-    check_slack_ids(loader, node_child(&root, "auth"), config);
+    slack_config_finish(loader, &root, config);
     bool usable = finish_connections(loader, &root);
     fall_back_to_golden(&root, config);
     finish_digest(loader, config);

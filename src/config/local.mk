@@ -11,6 +11,7 @@ libtablechat_a_SOURCES += \
 	src/config/rule_string.c src/config/rule_string.h \
 	src/config/rules.c src/config/rules.h \
 	src/config/settings.c src/config/settings.h \
+	src/config/slack.c src/config/slack.h \
 	src/config/source.c src/config/source.h \
 	src/config/token.c src/config/token.h \
 	src/config/tree.c src/config/tree.h \

@@ -3,8 +3,10 @@ import assert from 'node:assert/strict';
 import { test } from 'node:test';
 
 import { buttonsOf, readable } from '../standin/slack.mjs';
+import { createDatabase } from '../support/databases.mjs';
 import { DIGITS, SHARED, counting, drawIt, lastSeen, runSql } from '../support/queries.mjs';
 import { ANN, BOB, STRANGER, startWorkspace } from '../support/slack.mjs';
+import { SHARED_QUERY, addKey, stitchConfig } from '../support/stitch.mjs';
 
 const NEW_INVOICE = { club_id: 1, yr: 2025, memo: 'new' };
 const FIRST_INVOICES = 4;
@@ -41,6 +43,33 @@ for (const mode of ['fastcgi', 'cgi']) {
     assert.deepEqual(buttonsOf(card), []);
   });
 }
+
+test('a stitched query shows every part, on its card and in the answer', async (t) => {
+  const work = await startWorkspace(t, { server: { mode: 'cgi' } });
+  const { site } = work;
+  const db = await createDatabase('sqlite');
+  await db.run(`CREATE TABLE accounts (id INTEGER PRIMARY KEY, tier VARCHAR(9));
+    INSERT INTO accounts VALUES (1, 'gold'), (2, 'gold'), (3, 'gold'), (4, 'tin')`);
+  const main = { 'child "main"': { role: 'The league.', 'use-when': 'Clubs.' } };
+  const stitch = stitchConfig({ crm: { db, tables: { accounts: SHARED_QUERY } } }, main);
+  site.configure({ config: { ...stitch, sql: { approval: 'required' } } });
+  const added = await addKey(site, 'main.clubs.id', 'crm.accounts.id', 'one-to-one');
+  assert.equal(added.status, 0, added.stderr);
+
+  const parts = [
+    { name: 'c', connection: 'main', sql: 'SELECT id, name FROM clubs WHERE id = 1' },
+    { name: 'a', connection: 'crm', sql: 'SELECT id, tier FROM accounts' },
+  ];
+  const sql = 'SELECT c.name, a.tier FROM c JOIN a ON a.id = c.id';
+  site.model.script({ tool: 'run_stitched_sql', input: { parts, sql } }, 'Gold.');
+  const question = await work.say(ANN, 'Which tier?');
+  const card = await work.cardFor(question);
+  const shown = `Part c, on main:\n${parts[0].sql}\nPart a, on crm:\n${parts[1].sql}\nOver those parts:\n${sql}`;
+  assert.ok(readable(card).endsWith(shown), readable(card));
+  await work.click(card, 'Approve', ANN);
+  const answer = await work.answerTo(question);
+  assert.ok(answer.startsWith(`Gold.\n${shown}\nname    tier\nOtters  gold\n`), answer);
+});
 
 test('a card shows what would change, and then what became of it', async (t) => {
   const work = await startWorkspace(t);

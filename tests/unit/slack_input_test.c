@@ -1,5 +1,5 @@
 /* Slack's functions of bytes alone: signatures, forms, and the layout of outside text. */
-#include "slack/card.h"
+#include "slack/delivery.h"
 #include "slack/prose.h"
 #include "slack/signature.h"
 
@@ -127,23 +127,6 @@ static void many_small_blocks_go_in_several_messages(void **state)
     assert_int_equal(rich_message_end(&rich, end), 60);
 }
 
-static void a_card_shows_every_part_of_a_stitched_query(void **state)
-{
-    (void)state;
-    struct json_object *data;
-    struct error err;
-    assert_true(js_parse_object(
-        test_arena, "It",
-        BYTES("{\"confirmationId\":\"c\",\"summary\":\"Run\",\"sql\":\"SELECT 3\",\"parts\":["
-              "{\"name\":\"a\",\"connection\":\"shop\",\"sql\":\"SELECT 1\"},"
-              "{\"name\":\"b\",\"connection\":\"crm\",\"sql\":\"SELECT 2\"}]}"),
-        &data, &err));
-    struct rich card = card_for_proposal(test_arena, data, "U1/1.0");
-    struct rich text = card_without_buttons(test_arena, card.blocks);
-    assert_string_equal(sketch(&text), "[bold(Run)][Part a, on shop:]{SELECT 1}[Part b, on crm:]"
-                                       "{SELECT 2}[Over those parts:]{SELECT 3}");
-}
-
 int main(void)
 {
     const struct CMUnitTest tests[] = {
@@ -152,7 +135,6 @@ int main(void)
         BASE_TEST(a_question_is_what_was_typed),
         BASE_TEST(markdown_keeps_its_words),
         BASE_TEST(many_small_blocks_go_in_several_messages),
-        BASE_TEST(a_card_shows_every_part_of_a_stitched_query),
     };
     return cmocka_run_group_tests(tests, NULL, NULL);
 }
