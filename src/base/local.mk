@@ -16,4 +16,5 @@ libtablechat_a_SOURCES += \
 	src/base/signature.c src/base/signature.h \
 	src/base/text.c src/base/text.h \
 	src/base/thread.c src/base/thread.h \
+	src/base/watch.c src/base/watch.h \
 	src/base/zone.c src/base/zone.h

@@ -37,7 +37,7 @@ static enum exit_status work_watched(const struct slack_api *api, const struct a
 {
     struct watch watch = { .job = job };
     pthread_t watcher;
-    if (!stop_install() || !file_pipe(watch.closing) ||
+    if (!stop_install(false) || !file_pipe(watch.closing) ||
         !thread_start(&watcher, watch_for_stop, &watch))
         return command_refuse("could not start a thread");
     bool done = slack_work(api, app, job);
@@ -51,12 +51,14 @@ static enum exit_status work_watched(const struct slack_api *api, const struct a
 static const struct config *load(const struct invocation *invocation, const struct app **app_out)
 {
     struct problems problems = { .arena = invocation->arena };
-    *app_out = app_load(invocation->arena, invocation->job, invocation->config_path,
-                        APP_NEEDS_MODEL | APP_USES_LOG | APP_CACHED_CATALOG, &problems);
-    if (*app_out != NULL)
-        return (*app_out)->config;
+    const struct config *config =
+        config_load(invocation->arena, config_locate(invocation->config_path), &problems);
+    unsigned flags = APP_NEEDS_MODEL | APP_USES_LOG | APP_CACHED_CATALOG;
+    *app_out = config != NULL
+                   ? app_open(invocation->arena, invocation->job, config, flags, &problems)
+                   : NULL;
     app_log_problems(&problems, false);
-    return config_load(invocation->arena, config_locate(invocation->config_path), &problems);
+    return config;
 }
 
 static enum exit_status handle(const struct invocation *invocation,

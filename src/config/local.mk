@@ -15,5 +15,4 @@ libtablechat_a_SOURCES += \
 	src/config/source.c src/config/source.h \
 	src/config/token.c src/config/token.h \
 	src/config/tree.c src/config/tree.h \
-	src/config/unsupported.c src/config/unsupported.h \
 	src/config/values.c src/config/values.h

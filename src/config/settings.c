@@ -1,7 +1,6 @@
 #include "config/settings.h"
 
 #include "config/config.h"
-#include "config/unsupported.h"
 #include "config/values.h"
 
 #include <assert.h>
@@ -153,6 +152,8 @@ const struct setting settings[] = {
     { "max-streams", CHAT(max_streams), NUMBER(32, 1, 10000) },
     { "max-streams-per-user", CHAT(max_streams_per_user), NUMBER(8, 1, 10000) },
     { "heartbeat", CHAT(heartbeat), NUMBER(10, 1, 3600) },
+    { "drain-timeout", CHAT(drain_timeout), NUMBER(30, 0, 86400) },
+    { "daily-turn-cap", CHAT(daily_turn_cap), NUMBER(0, 0, 1000000000) },
     { "shared-conversations", CHAT(shared_conversations), .kind = SETTING_FLAG },
 
     { "sql", TOP(sql), SECTION(IN_SQL) },
@@ -284,7 +285,7 @@ static const char *nearest_name(struct arena *arena, enum place place, const cha
 
 const struct setting *setting_meant(struct arena *arena, enum place place, const char *name)
 {
-    bool is_known = unsupported_name(place, name) || setting_find(~0U, name) != NULL;
+    bool is_known = setting_find(~0U, name) != NULL;
     const char *nearest = is_known ? NULL : nearest_name(arena, place, name);
     return nearest != NULL ? setting_find(place, nearest) : NULL;
 }
@@ -305,8 +306,6 @@ static const char *explain_misplaced(struct arena *arena, const struct setting *
 
 const char *setting_explain_absence(struct arena *arena, enum place place, const char *name)
 {
-    if (unsupported_name(place, name))
-        return arena_printf(arena, "%s is not supported by this version; remove it", name);
     const struct setting *elsewhere = setting_find(~0U, name);
     if (elsewhere != NULL)
         return explain_misplaced(arena, elsewhere);

@@ -14,7 +14,8 @@ enum { REQUEST_MAX_PARAMETERS = 2 };
 struct request {
     const struct gateway *gateway;
     const struct app *app;
-    const char *serve_user; /* who `tablechat serve` acts as, or NULL */
+    struct pollfd retirement; /* reports an event once `app` has been replaced */
+    const char *serve_user;   /* who `tablechat serve` acts as, or NULL */
     struct chat_request chat;
     const char *method;
     const char *path; /* under the mount, decoded; empty for the mount with no trailing slash */

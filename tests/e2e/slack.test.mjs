@@ -10,6 +10,7 @@ import { BOT, buttonsOf, readable } from '../standin/slack.mjs';
 import { BY_YEAR, runSql } from '../support/queries.mjs';
 import { assertRefused, createSite, gate, waitFor } from '../support/responder.mjs';
 import { ANN, BOB, LISTED, STRANGER, ZOE, startWorkspace } from '../support/slack.mjs';
+import { run } from '../support/system.mjs';
 
 const SERVERS = {
   FastCGI: { mode: 'fastcgi', processes: 2 },
@@ -131,7 +132,7 @@ test('a message runs once across processes, and only if a person has just posted
   assert.deepEqual([site.model.requests.length, work.whispers()], [2, []]);
 });
 
-test('a retry runs if the first try could not start, and a broken site says so', async (t) => {
+test('a retry runs if the first try could not start, and one that cannot load says so', async (t) => {
   const work = await startWorkspace(t);
   const { site, slack, server } = work;
   site.model.respond('Hello.');
@@ -146,7 +147,8 @@ test('a retry runs if the first try could not start, and a broken site says so',
   assert.equal(await work.answerTo(question), 'Hello.');
 
   site.configure({ tables: { absent: { 'chat-connector': 'query' } } });
-  assert.equal(await work.ask(ANN, 'Hi'), undefined);
+  const input = JSON.stringify(slack.eventFor(question));
+  assert.equal((await run(program, ['slack', 'event'], { input, env: site.env })).status, 1);
   assert.deepEqual(work.whispers(), [`${ANN}: The service is unavailable. Its log says why.`]);
   assert.match(site.log({ event: 'config', level: 'error' })[0].problem, /absent/);
 });
