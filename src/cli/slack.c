@@ -13,7 +13,7 @@
 
 enum { CANCEL_REPEAT_MS = 100 };
 
-struct watch {
+struct stopper {
     struct job *job;
     int closing[2];
 };
@@ -21,12 +21,12 @@ struct watch {
 /* A stop signal cancels the turn, so that its card and its thread say what happened. */
 static void *watch_for_stop(void *argument)
 {
-    const struct watch *watch = argument;
-    struct pollfd watched[] = { { .fd = watch->closing[0], .events = POLLIN }, stop_signal() };
+    const struct stopper *stopper = argument;
+    struct pollfd watched[] = { { .fd = stopper->closing[0], .events = POLLIN }, stop_signal() };
     while (poll(watched, COUNT_OF(watched), -1) <= 0)
         continue;
     while (watched[0].revents == 0) {
-        job_cancel(watch->job, JOB_SHUTDOWN);
+        job_cancel(stopper->job, JOB_SHUTDOWN);
         poll(watched, 1, CANCEL_REPEAT_MS);
     }
     return NULL;
@@ -35,15 +35,15 @@ static void *watch_for_stop(void *argument)
 static enum exit_status work_watched(const struct slack_api *api, const struct app *app,
                                      struct job *job)
 {
-    struct watch watch = { .job = job };
+    struct stopper stopper = { .job = job };
     pthread_t watcher;
-    if (!stop_install(false) || !file_pipe(watch.closing) ||
-        !thread_start(&watcher, watch_for_stop, &watch))
+    if (!stop_install(false) || !file_pipe(stopper.closing) ||
+        !thread_start(&watcher, watch_for_stop, &stopper))
         return command_refuse("could not start a thread");
     bool done = slack_work(api, app, job);
-    close(watch.closing[1]);
+    close(stopper.closing[1]);
     pthread_join(watcher, NULL);
-    close(watch.closing[0]);
+    close(stopper.closing[0]);
     return done ? EXIT_DONE : EXIT_REFUSED;
 }
 
