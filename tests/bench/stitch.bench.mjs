@@ -7,7 +7,7 @@ import { DIGITS, counting } from '../support/queries.mjs';
 import { TENANT_QUERY, createStitch } from '../support/stitch.mjs';
 import { buildFolder, output } from '../support/system.mjs';
 
-const ROUNDS = 5;
+const ROUNDS = 11;
 const PAIRS = [
   ['postgresql', 'mariadb'],
   ['sqlite', 'sqlite'],
