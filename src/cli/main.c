@@ -18,6 +18,7 @@ enum takes {
     TAKES_JOIN_KEY = 32,
     TAKES_ODBC = 64,
     TAKES_HEADER = 128,
+    TAKES_EVALUATION = 256, /* with an operand that may be left out */
 };
 
 static const struct command {
@@ -34,6 +35,9 @@ static const struct command {
     { "sql", "[--user NAME] [--connection NAME] [--question TEXT] [--json | --csv] SQL",
       "run one query through the gate; - reads it", TAKES_OPERAND | TAKES_USER | TAKES_QUERY,
       command_sql },
+    { "eval", "[--user NAME] [--connection NAME] [--tolerance N] [--json] [FILE]",
+      "ask the golden questions, or a file's, and compare", TAKES_USER | TAKES_EVALUATION,
+      command_eval },
     { "stitch", "add-key SIDE SIDE --cardinality C | remove-key SIDE SIDE | verify",
       "check and keep join keys; a SIDE is CONN.TABLE.COLUMN", TAKES_OPERAND | TAKES_JOIN_KEY,
       command_stitch },
@@ -100,6 +104,13 @@ static bool take_query_option(char ***next, struct invocation *invocation)
            take_flag(**next, "--csv", &invocation->csv);
 }
 
+static bool take_evaluation_option(char ***next, struct invocation *invocation)
+{
+    return take_option(next, "--connection", &invocation->connection) ||
+           take_option(next, "--tolerance", &invocation->tolerance) ||
+           take_flag(**next, "--json", &invocation->json);
+}
+
 /* Neither a lone dash is one, nor SQL that opens with a comment. */
 static bool is_option(const char *word)
 {
@@ -116,6 +127,7 @@ static bool read_option(char ***next, unsigned takes, struct invocation *invocat
            ((takes & TAKES_JOIN_KEY) != 0 &&
             take_option(next, "--cardinality", &invocation->cardinality)) ||
            ((takes & TAKES_QUERY) != 0 && take_query_option(next, invocation)) ||
+           ((takes & TAKES_EVALUATION) != 0 && take_evaluation_option(next, invocation)) ||
            ((takes & TAKES_USER) != 0 && take_option(next, "--user", &invocation->user)) ||
            ((takes & TAKES_HEADER) != 0 && take_option(next, "--header", &invocation->header)) ||
            ((takes & TAKES_PORT) != 0 && take_option(next, "--port", &invocation->port)) ||
@@ -144,7 +156,8 @@ static bool read_arguments(char **words, const struct command **command_out,
             command = find_command(*words);
             if (command == NULL)
                 return misuse("unknown command: ", *words);
-        } else if ((command->takes & TAKES_OPERAND) != 0 && invocation->operand == NULL) {
+        } else if ((command->takes & (TAKES_OPERAND | TAKES_EVALUATION)) != 0 &&
+                   invocation->operand == NULL) {
             invocation->operand = *words;
         } else if ((command->takes & TAKES_JOIN_KEY) != 0 &&
                    invocation->side_count < COUNT_OF(invocation->sides)) {
