@@ -5,6 +5,7 @@
 #include "config/identity.h"
 #include "config/model.h"
 #include "config/rules.h"
+#include "config/slack.h"
 #include "config/tree.h"
 
 #include <errno.h>
@@ -184,6 +185,7 @@ static bool load(struct loader *loader, const char *path, struct config *config)
     finish_keys(loader, &root);
     finish_plugins(&root, config);
     finish_stitch(loader, &root, &config->stitch);
+    slack_config_finish(loader, &root, config);
     bool usable = finish_connections(loader, &root);
     fall_back_to_golden(&root, config);
     finish_digest(loader, config);

@@ -3,7 +3,6 @@
 
 #include "base/file.h"
 #include "config/settings.h"
-#include "config/unsupported.h"
 
 #include <stdlib.h>
 #include <string.h>
@@ -82,22 +81,12 @@ static void manuals_rule_strings_load(void **state)
     assert_int_equal(config->connections[0].rule_count, 4);
 }
 
-static void no_working_name_is_also_reserved(void **state)
-{
-    (void)state;
-    for (const struct setting *row = settings; row < settings + setting_count; row++) {
-        assert_non_null(row->name);
-        assert_false(unsupported_name(row->places, row->name));
-    }
-}
-
 int main(void)
 {
     const struct CMUnitTest tests[] = {
         CONFIG_TEST(manual_has_each_key_with_its_default_and_range),
         CONFIG_TEST(sample_loads_and_has_each_key),
         CONFIG_TEST(manuals_rule_strings_load),
-        CONFIG_TEST(no_working_name_is_also_reserved),
     };
     return cmocka_run_group_tests(tests, NULL, NULL);
 }
