@@ -28,6 +28,9 @@ const struct app *app_load(struct arena *arena, struct job *job, const char *con
 const struct app *app_open(struct arena *arena, struct job *job, const struct config *config,
                            unsigned flags, struct problems *problems);
 
+/* For a program that has no terminal to print them on. */
+void app_log_problems(const struct problems *problems, bool with_warnings);
+
 /* The caller for an authenticated name: the tenant and roles of its `user` section, if it has one.
  * Borrows `name`. */
 struct caller app_caller(const struct app *app, const char *name);

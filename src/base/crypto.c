@@ -4,6 +4,7 @@
 #include <limits.h>
 #include <openssl/crypto.h>
 #include <openssl/evp.h>
+#include <openssl/hmac.h>
 #include <openssl/rand.h>
 #include <string.h>
 
@@ -59,6 +60,17 @@ bool crypto_digest_list(const char *const *items, size_t count, char text[CRYPTO
     if (ok)
         write_hex(digest, text, CRYPTO_DIGEST_TEXT_SIZE - 1);
     return ok;
+}
+
+bool crypto_is_hex_hmac(const char *key, const void *bytes, size_t size, const char *claimed)
+{
+    unsigned char digest[DIGEST_SIZE];
+    char text[CRYPTO_DIGEST_TEXT_SIZE];
+    if (strlen(claimed) != sizeof text - 1 ||
+        HMAC(EVP_sha256(), key, (int)strlen(key), bytes, size, digest, NULL) == NULL)
+        return false;
+    write_hex(digest, text, sizeof text - 1);
+    return CRYPTO_memcmp(text, claimed, sizeof text - 1) == 0;
 }
 
 static void wipe_secret(void *object)
@@ -120,7 +132,10 @@ unsigned char *crypto_from_base64url(struct arena *arena, const char *text, size
     }
     unsigned pending = 0, bits = 0;
     size_t size = 0, at = 0;
-    for (const char *digit; at < length && (digit = memchr(digits, text[at], 64)) != NULL; at++) {
+    for (; at < length; at++) {
+        const char *digit = strchr(digits, text[at]);
+        if (digit == NULL || *digit == '\0')
+            break;
         pending = pending << 6 | (unsigned)(digit - digits);
         bits += 6;
         if (bits >= 8) {

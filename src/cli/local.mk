@@ -11,6 +11,7 @@ tablechat_SOURCES = \
 	src/cli/remedy.c src/cli/remedy.h \
 	src/cli/visit.c src/cli/visit.h \
 	src/cli/secret.c \
+	src/cli/slack.c \
 	src/cli/sql.c \
 	src/cli/stitch.c src/cli/stitch.h \
 	src/cli/table.c src/cli/table.h \

@@ -1,7 +1,6 @@
 #include "config/rule_string.h"
 
 #include "config/token.h"
-#include "config/unsupported.h"
 
 #include <string.h>
 
@@ -144,8 +143,7 @@ static bool starts_setting(const char *at, bool starts_line)
     name[size] = '\0';
     if (!starts_line && strchr(name, '-') == NULL && !text_same_nocase(name, "visibility"))
         return false;
-    return setting_find(IN_TABLE | IN_COLUMN, name) != NULL ||
-           unsupported_name(IN_TABLE | IN_COLUMN, name);
+    return setting_find(IN_TABLE | IN_COLUMN, name) != NULL;
 }
 
 /* Reads up to one of `enders`, but not inside braces, as in {user_id}. A line break and the space

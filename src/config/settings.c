@@ -1,7 +1,6 @@
 #include "config/settings.h"
 
 #include "config/config.h"
-#include "config/unsupported.h"
 #include "config/values.h"
 
 #include <assert.h>
@@ -22,6 +21,7 @@
 #define GOLDEN(field) .places = IN_GOLDEN, .offset = offsetof(struct config_golden, field)
 #define STITCH(field) .places = IN_STITCH, .offset = offsetof(struct config_stitch, field)
 #define CHILD(field) .places = IN_CHILD, .offset = offsetof(struct config_child, field)
+#define SLACK(field) .places = IN_SLACK, .offset = offsetof(struct config_slack, field)
 #define KEY(field) .places = IN_KEY, .offset = offsetof(struct config_key, field)
 #define PLUGIN(field) .places = IN_PLUGIN, .offset = offsetof(struct config_plugin, field)
 
@@ -138,6 +138,7 @@ const struct setting settings[] = {
       .title_keeps_case = true },
     { "tenant", USER(tenant) },
     { "roles", USER(roles), .is_list = true },
+    { "slack-id", USER(slack_id), .check = value_check_slack_user },
 
     { "chat", TOP(chat), SECTION(IN_CHAT) },
     { "system-prompt", CHAT(system_prompt), .is_prose = true },
@@ -210,6 +211,14 @@ const struct setting settings[] = {
     { "role", CHILD(role), .is_prose = true },
     { "use-when", CHILD(use_when), .is_prose = true },
 
+    { "slack", TOP(slack), SECTION(IN_SLACK) },
+    { "signing-secret", SLACK(signing_secret), .kind = SETTING_SECRET,
+      .check = value_check_header },
+    { "bot-token", SLACK(bot_token), .kind = SETTING_SECRET, .check = value_check_header },
+    { "channels", SLACK(channels), .is_list = true, .check = value_check_slack_channel },
+    { "base-url", SLACK(base_url), .check = value_check_url, .fallback = "https://slack.com/api" },
+    { "program", SLACK(program), .kind = SETTING_PATH, .fallback = BINDIR "/tablechat" },
+
     { "key", TOP(keys), TITLED(IN_KEY), ITEMS(config_key, config, key_count) },
     { "secret", KEY(secret_text), .kind = SETTING_SECRET,
       .required =
@@ -276,7 +285,7 @@ static const char *nearest_name(struct arena *arena, enum place place, const cha
 
 const struct setting *setting_meant(struct arena *arena, enum place place, const char *name)
 {
-    bool is_known = unsupported_name(place, name) || setting_find(~0U, name) != NULL;
+    bool is_known = setting_find(~0U, name) != NULL;
     const char *nearest = is_known ? NULL : nearest_name(arena, place, name);
     return nearest != NULL ? setting_find(place, nearest) : NULL;
 }
@@ -297,8 +306,6 @@ static const char *explain_misplaced(struct arena *arena, const struct setting *
 
 const char *setting_explain_absence(struct arena *arena, enum place place, const char *name)
 {
-    if (unsupported_name(place, name))
-        return arena_printf(arena, "%s is not supported by this version; remove it", name);
     const struct setting *elsewhere = setting_find(~0U, name);
     if (elsewhere != NULL)
         return explain_misplaced(arena, elsewhere);

@@ -35,18 +35,6 @@ struct generations {
     int alive;
 };
 
-static void log_problems(const struct problems *problems, bool with_warnings)
-{
-    for (const struct problem *each = problems->first; each != NULL; each = each->next) {
-        if (each->is_warning && !with_warnings)
-            continue;
-        struct log_line line;
-        log_begin(&line, each->is_warning ? LOG_LEVEL_WARNING : LOG_LEVEL_ERROR, "config", NULL);
-        log_text(&line, "problem", each->text);
-        log_end(&line);
-    }
-}
-
 void generations_leave(struct generations *all, struct generation *generation)
 {
     pthread_mutex_lock(&all->counting);
@@ -132,7 +120,7 @@ static void load(struct generations *all)
         app = load_app(all, &job, &problems);
         job_destroy(&job);
     }
-    log_problems(&problems, !all->is_cgi);
+    app_log_problems(&problems, !all->is_cgi);
     if (app != NULL && install(all, problems.arena, app))
         return;
 
