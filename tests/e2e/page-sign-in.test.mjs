@@ -22,7 +22,9 @@ async function startProduct(t) {
     } else {
       const frame = `<iframe src="${product.chatUrl}/" width="1000" height="600"></iframe>`;
       response.writeHead(200, { 'content-type': 'text/html' });
-      response.end(`<!doctype html><link rel="icon" href="data:,">${pathname === '/framed' ? frame : ''}`);
+      response.end(
+        `<!doctype html><link rel="icon" href="data:,">${pathname === '/framed' ? frame : ''}`,
+      );
     }
   });
   await once(server.listen(0, '127.0.0.1'), 'listening');
@@ -43,9 +45,14 @@ async function start(t) {
   const site = await createServedSite(t, { config: { auth } });
   const server = await site.addServer({ passwords: false });
   product.chatUrl = stranger.chatUrl = server.url;
-  const tab = await openTab(t, { ...server, url: product.url }, { httpCredentials: undefined });
+  const tab = await openTab(
+    t,
+    { ...server, url: product.url, leavers: site.leavers },
+    { httpCredentials: undefined },
+  );
   // Chromium logs each request that a signed-out page makes before it leaves.
-  const forgetRefusals = () => (tab.errors = tab.errors.filter((text) => !/status of 401/.test(text)));
+  const forgetRefusals = () =>
+    (tab.errors = tab.errors.filter((text) => !/status of 401/.test(text)));
   return { site, product, stranger, tab, forgetRefusals };
 }
 
@@ -111,7 +118,11 @@ test('a listed product calls the API by bearer token or cookie, and no other can
   const { site, product, stranger, tab } = await start(t);
   const post = (path, options) =>
     tab.page.evaluate(
-      ([url, init]) => fetch(url, init).then((reply) => reply.text(), () => 'blocked'),
+      ([url, init]) =>
+        fetch(url, init).then(
+          (reply) => reply.text(),
+          () => 'blocked',
+        ),
       [product.chatUrl + path, { method: 'POST', ...options }],
     );
   const headers = { authorization: `Bearer ${product.token}`, 'content-type': 'application/json' };
@@ -120,7 +131,10 @@ test('a listed product calls the API by bearer token or cookie, and no other can
   site.model.script('Across origins.');
   await tab.page.goto(`${product.url}/login?next=/`);
   const question = { credentials: 'include', body: '{"content":"Hello?"}' };
-  assert.match(await post(`/conversations/${id}/messages`, question), /Across origins[^]*event: done/);
+  assert.match(
+    await post(`/conversations/${id}/messages`, question),
+    /Across origins[^]*event: done/,
+  );
 
   await tab.page.goto(stranger.url);
   assert.equal(await post('/conversations', { headers }), 'blocked');

@@ -80,7 +80,7 @@ static void tells_typos_from_misplaced_and_reserved_names(void **state)
         { AUTH SHOP "time-zone = Europe/Olso", "not in this system's zone database" },
         { AUTH SHOP "time-zone = Europe", "not in this system's zone database" },
         { AUTH SHOP "time-zone = '../zoneinfo/UTC'", "not in this system's zone database" },
-        { AUTH SHOP "chat { Daily-Turn-Cap = 1 }", "Daily-Turn-Cap is not supported" },
+        { AUTH SHOP "chat { Daily-Turn-Cap = -1 }", "daily-turn-cap = -1 is not valid" },
     };
     assert_refusals(cases, COUNT_OF(cases));
 }
@@ -94,12 +94,12 @@ static void lists_every_problem_with_its_true_line(void **state)
                   "  history-limit = 0\n"
                   "  max-streams = 4;\n"
                   "}\n"
-                  "slack {}\n");
+                  "teams {}\n");
     assert_int_equal(fixture.problems.errors, 4);
     assert_said("main.conf:8: chat: unknown key heartbeet");
     assert_said("main.conf:9: chat: history-limit = 0");
     assert_said("main.conf:10: chat: a semicolon");
-    assert_said("main.conf:12: slack is not supported");
+    assert_said("main.conf:12: unknown key teams");
     assert_int_equal(config->chat.history_limit, 50);
     assert_int_equal(config->chat.max_streams, 4);
 }

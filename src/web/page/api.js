@@ -11,6 +11,8 @@ import { noteLoginUrl } from './sign-in.js';
  * @property {string | null} createdAt
  * @property {{ event: string, data: any }[]} [artifacts]
  * @property {boolean} [artifactsIncomplete]
+ * @property {string} [stopReason]
+ * @property {{ code: string, message: string }[]} [warnings]
  */
 /**
  * @typedef {object} Session
@@ -20,6 +22,7 @@ import { noteLoginUrl } from './sign-in.js';
  * @property {{ provider: string, name: string | null, inUse: boolean }} model
  * @property {{ name: string, description: string | null }[]} connections
  * @property {string[]} goldenQuestions
+ * @property {boolean} keepsResults
  * @property {{ name: string, description: string | null }[]} tables
  */
 /** @typedef {{ approve: boolean, reason?: string }} Decision */
