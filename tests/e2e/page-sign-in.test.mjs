@@ -140,6 +140,6 @@ test('a listed product calls the API by bearer token or cookie, and no other can
   assert.equal(await post('/conversations', { headers }), 'blocked');
   assert.equal(await post(`/conversations/${id}/messages`, question), 'blocked');
   assert.equal((await site.stored()).length, 2);
-  await tab.page.close();
+  await tab.page.goto('about:blank');
   tab.errors = tab.errors.filter((text) => !/CORS|ERR_FAILED|status of 403/.test(text));
 });

@@ -146,6 +146,7 @@ async function handOn(tab, options) {
   await tab.page.goto('about:blank');
   await tab.page.unrouteAll({ behavior: 'ignoreErrors' });
   await tab.page.mouse.move(0, 0);
+  await context.clearCookies();
   await context.clearPermissions();
   await context.setOffline(false);
   await context.setExtraHTTPHeaders(options.extraHTTPHeaders ?? {});
