@@ -34,6 +34,8 @@ static const char *encoding_fault(struct loader *loader, const char *bytes, size
 {
     if (text_starts_with(bytes, "\xFF\xFE") || text_starts_with(bytes, "\xFE\xFF"))
         return "it is UTF-16 or UTF-32 text; save it as UTF-8";
+    if (text_starts_with(bytes, "{\\rtf"))
+        return "it is rich text (RTF); save it as plain text";
     size_t clean = text_valid_prefix(bytes, strlen(bytes));
     if (clean == size)
         return NULL;

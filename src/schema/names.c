@@ -15,9 +15,21 @@ int name_compare(const char *a, const char *b)
     return fold(*a) - fold(*b);
 }
 
+/* U+0300 to U+036F */
+static bool has_combining_accent(const char *name)
+{
+    for (const unsigned char *at = (const unsigned char *)name; *at != '\0'; at++)
+        if (at[0] == 0xCC || (at[0] == 0xCD && at[1] < 0xB0))
+            return true;
+    return false;
+}
+
 const char *name_suggest(struct build *build, const struct text_nearest *nearest,
                          const char *otherwise)
 {
+    if (has_combining_accent(nearest->typed)) /* it may look just like the right name */
+        return "it has a combining accent, which is not the same as an accented letter; type the "
+               "name again";
     if (nearest->best == NULL)
         return otherwise;
     return build_text(build, "did you mean \"%s\"?", nearest->best);
@@ -262,7 +274,7 @@ const char *table_explain(const struct source *source, const char *title, struct
         *likely_out = nearest_table(source, dot + 1);
         return group_explain(source, build_text(build, "%.*s", (int)(dot - title), title));
     }
-    struct text_nearest nearest = { 0 };
+    struct text_nearest nearest = { .typed = title };
     if (*likely_out != NULL)
         nearest.best = title_to_suggest(*likely_out, reading);
     return build_text(
