@@ -3,9 +3,10 @@
 //   node tests/run.mjs [WORD...]          only the files whose path holds one of the words
 //   node tests/run.mjs --slow [WORD...]   the files in tests/slow instead, which .ci/run runs once
 //
-// TABLECHAT_BUILD      the build folder (default: build)
-// TABLECHAT_TEST_DATA  third-party test data; when it is set, no test may be skipped
-// TABLECHAT_TEST_JOBS  how many files run at once
+// TABLECHAT_BUILD        the build folder (default: build)
+// TABLECHAT_TEST_DATA    third-party test data; when it is set, no test may be skipped
+// TABLECHAT_TEST_JOBS    how many files run at once
+// TABLECHAT_TEST_MYSQLD  Oracle's mysqld, to run in MariaDB's place and without the other engines
 import { spawn } from 'node:child_process';
 import { once } from 'node:events';
 import { chmodSync, closeSync, mkdirSync, openSync, readFileSync, readdirSync } from 'node:fs';

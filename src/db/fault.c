@@ -51,12 +51,19 @@ void db_diagnose(SQLSMALLINT handle_type, SQLHANDLE handle, struct db_diagnostic
     diagnostic_out->native = (int)native;
 }
 
+static bool has_code(const struct db_fault_rule *rule, int native)
+{
+    if (rule->last_native != 0)
+        return native >= rule->native && native <= rule->last_native;
+    return rule->native == 0 || rule->native == native;
+}
+
 enum db_fault db_fault_match(const struct db_fault_rule *rule,
                              const struct db_diagnostic *diagnostic)
 {
     for (; rule != NULL && rule->fault != DB_FAULT_UNKNOWN; rule++)
         if ((rule->state == NULL || text_starts_with(diagnostic->state, rule->state)) &&
-            (rule->native == 0 || rule->native == diagnostic->native) &&
+            has_code(rule, diagnostic->native) &&
             (rule->words == NULL || strstr(diagnostic->text, rule->words) != NULL))
             return rule->fault;
     return DB_FAULT_UNKNOWN;

@@ -53,6 +53,7 @@ struct db_fault_rule {
     const char *state; /* a prefix of the SQLSTATE */
     int native;
     const char *words; /* a part of the driver's text */
+    int last_native;   /* if set, any code from `native` to this */
 };
 
 struct db_diagnostic {

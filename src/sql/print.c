@@ -100,9 +100,10 @@ static void print_select(struct printer *printer, const struct sql_query *query)
     print_clause(printer, " WHERE ", query->where, "");
     print_group(printer, " GROUP BY ", query->group);
     print_text(printer, query->with_rollup ? " WITH ROLLUP" : "");
-    printer->in_having = true;
+    /* MySQL's HAVING sees the select list, and not the columns that it was computed from. */
+    printer->names_outputs = sql_is_mysql(printer->dialect);
     print_clause(printer, " HAVING ", query->having, "");
-    printer->in_having = false;
+    printer->names_outputs = false;
     for (size_t i = 0; i < query->window_count; i++) {
         buf_printf(&printer->text, "%s w%zu AS ", i == 0 ? " WINDOW" : ",", query->windows[i].id);
         print_window(printer, &query->windows[i]);
@@ -177,15 +178,18 @@ static void print_paging(struct printer *printer, const struct sql_query *query)
 
 void print_query(struct printer *printer, const struct sql_query *query)
 {
-    bool in_having = printer->in_having;
-    printer->in_having = false;
+    bool names_outputs = printer->names_outputs;
+    printer->names_outputs = false;
     print_with(printer, query);
     (query->kind == QUERY_SELECT ? print_select : print_operands)(printer, query);
+    /* Within a larger expression, Oracle's MySQL does not recognise one that it grouped by. */
+    printer->names_outputs =
+        printer->dialect == DIALECT_MYSQL && (query->group.count > 0 || query->distinct);
     print_order(printer, " ORDER BY ", query->order, true);
     print_paging(printer, query);
     if (query->option_words != NULL)
         buf_printf(&printer->text, " %s", query->option_words);
-    printer->in_having = in_having;
+    printer->names_outputs = names_outputs;
 }
 
 static bool print_statement(struct printer *printer, const struct sql_statement *statement,

@@ -149,8 +149,8 @@ static void print_over(struct printer *printer, const struct sql_window *window)
 static void print_call(struct printer *printer, const struct sql_expr *expr)
 {
     const struct sql_call *call = expr->call;
-    bool in_having = printer->in_having;
-    printer->in_having = in_having && !sql_is_aggregate(expr);
+    bool names_outputs = printer->names_outputs;
+    printer->names_outputs = names_outputs && !sql_is_aggregate(expr) && call->over == NULL;
     print_text(printer, call->function->name);
     print_text(printer, call->distinct ? "(DISTINCT " : "(");
     print_list(printer, "", expr->args, false);
@@ -169,7 +169,7 @@ static void print_call(struct printer *printer, const struct sql_expr *expr)
         buf_printf(&printer->text, " %s", call->nulls_words);
     if (call->over != NULL)
         print_over(printer, call->over);
-    printer->in_having = in_having;
+    printer->names_outputs = names_outputs;
 }
 
 /* SQLite's parser has room for only about 90 open parentheses. */
@@ -204,11 +204,10 @@ static void print_column(struct printer *printer, const struct sql_expr *expr)
     }
 }
 
-/* MySQL's HAVING sees the select list, and not the columns that it was computed from. */
 static void print_output(struct printer *printer, const struct sql_expr *expr)
 {
     const struct sql_expr *meaning = sql_meaning(expr);
-    if (meaning == expr || (printer->in_having && sql_is_mysql(printer->dialect)))
+    if (meaning == expr || printer->names_outputs)
         print_output_name(printer, expr->output.query, expr->output.index);
     else
         print_expr(printer, meaning);

@@ -26,7 +26,7 @@ struct printer {
     const struct sql_expr *in_units; /* the argument of the sum being printed */
     int unit_scale;
 
-    bool in_having;
+    bool names_outputs;             /* an alias is printed as one, and not written out */
     const struct sql_expr *subject; /* of the shortcut being printed, which stands for: */
     const char *subject_name;
 };

@@ -1,6 +1,7 @@
 /* PostgreSQL lets a query that groups by a table's primary key select the table's other columns.
  * A scoped table is a subquery, which has no key, so those columns must join the GROUP BY. That
- * changes no group. One whose type cannot be grouped by is read from any row of the group. */
+ * changes no group. One whose type cannot be grouped by is read from any row of the group.
+ * MySQL allows the same, and sees a key through a subquery, but not that the scope fixes a part. */
 #include "sql/resolver.h"
 #include "sql/walk.h"
 
@@ -31,11 +32,13 @@ bool is_grouped_by(const struct sql_query *query, struct sql_source *source, siz
     return keys_hold(query, (struct field){ .source = source, .index = index }, true);
 }
 
-static bool lacks_equality(const struct sql_source *source, size_t index)
+static bool lacks_equality(const struct resolver *resolver, const struct sql_source *source,
+                           size_t index)
 {
     static const char *const types[] = { "json", "xml",  "point",  "line",   "lseg",
                                          "box",  "path", "circle", "polygon" };
-    return strings_contain((struct strings){ types, COUNT_OF(types) },
+    return resolver->dialect == DIALECT_POSTGRESQL &&
+           strings_contain((struct strings){ types, COUNT_OF(types) },
                            source->table->db->columns[index].type_name);
 }
 
@@ -69,7 +72,7 @@ static bool note_use(void *context, const struct sql_expr *expr)
     }
     if (expr->kind == EXPR_COLUMN && expr->reference->source == dependents->source) {
         size_t index = expr->reference->index;
-        if (lacks_equality(dependents->source, index))
+        if (lacks_equality(dependents->resolver, dependents->source, index))
             expr->reference->from_any_row = !dependents->in_key[index];
         else
             dependents->wanted[index] = true;
@@ -139,6 +142,9 @@ static bool add_for_source(struct resolver *resolver, struct sql_query *query,
 
 bool group_by_dependents(struct resolver *resolver, struct sql_query *query)
 {
-    return resolver->dialect != DIALECT_POSTGRESQL || query->group.count == 0 ||
-           query->from == NULL || add_for_source(resolver, query, query->from);
+    /* Under WITH ROLLUP, each further key would add subtotals. */
+    bool needs_them = resolver->dialect == DIALECT_POSTGRESQL ||
+                      (resolver->dialect == DIALECT_MYSQL && !query->with_rollup);
+    return !needs_them || query->group.count == 0 || query->from == NULL ||
+           add_for_source(resolver, query, query->from);
 }

@@ -3,7 +3,7 @@
 import assert from 'node:assert/strict';
 import { test } from 'node:test';
 
-import { ENGINES, createDatabase } from '../support/databases.mjs';
+import { ENGINES, createDatabase, onMysql } from '../support/databases.mjs';
 import { drive } from '../support/gate.mjs';
 import { QUERY, TENANT_USERS, createLeague } from '../support/league.mjs';
 import { createSite } from '../support/site.mjs';
@@ -38,14 +38,15 @@ const NUMBERS = {
   sqlite:
     '(WITH RECURSIVE s (n) AS (SELECT 1 UNION ALL SELECT n + 1 FROM s LIMIT 1000000) SELECT n FROM s) s',
   postgresql: 'generate_series(1, 1000000) n',
-  mariadb: '(SELECT seq AS n FROM seq_1_to_1000000) s',
+  mariadb: `(WITH RECURSIVE k (n) AS (SELECT 0 UNION ALL SELECT n + 1 FROM k WHERE n < 999)
+    SELECT 1 + 1000 * a.n + b.n AS n FROM k a, k b ORDER BY 1 LIMIT 1000000) s`,
 };
 
 /** Whether a line of a plan reads a stored table from end to end. */
 const SCANS = {
   sqlite: (row) => /^SCAN t\d/.test(row.at(-1)),
   postgresql: (row) => /Seq Scan/.test(row[0]),
-  mariadb: (row) => /^t\d/.test(row[2]) && ['ALL', 'index'].includes(row[3]),
+  mariadb: (row) => /^t\d/.test(row[2]) && ['ALL', 'index'].includes(row[onMysql ? 4 : 3]),
 };
 
 for (const engine of ENGINES) {

@@ -248,7 +248,7 @@ cases('the chat pair', {
   'a UUID key': {
     engines: ENGINES,
     pair: conversationsIn('uuid_keyed').slice(0, 2),
-    errors: [/"uuid_keyed": chat-conversations.*primary key "id" is uuid.*single integer/i],
+    errors: [/"uuid_keyed": chat-conversations.*primary key "id" is (uuid|char).*single integer/i],
   },
   'a key that the engine does not number': {
     engines: ENGINES,

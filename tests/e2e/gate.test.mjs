@@ -2,7 +2,7 @@
 import assert from 'node:assert/strict';
 import { test } from 'node:test';
 
-import { ENGINES, createDatabase } from '../support/databases.mjs';
+import { ENGINES, createDatabase, onMysql } from '../support/databases.mjs';
 import { bag, drive, lines, plain } from '../support/gate.mjs';
 import { QUERY, createLeague } from '../support/league.mjs';
 import { createSite } from '../support/site.mjs';
@@ -81,7 +81,10 @@ const BY_ENGINE = {
   sqlite: [['SELECT "nmae" FROM clubs', refused('Did you mean "name"')]],
   mariadb: [
     ['SELECT @@version', REFUSED],
-    ['SELECT RANK() OVER (ORDER BY yr) AS yr FROM invoices', refused('names a window function')],
+    [
+      'SELECT RANK() OVER (ORDER BY yr) AS yr FROM invoices ORDER BY 1',
+      onMysql ? '1 2 2' : refused('names a window function'),
+    ],
     ['SELECT id FROM clubs WHERE RANK() OVER (ORDER BY id) = 1', /misuses .* a window function/],
   ],
 };
@@ -126,7 +129,7 @@ const READ_DIFFERENTLY = [
      SELECT (WITH w AS (SELECT v FROM secrets) SELECT MAX(v) FROM w)`,
     '1',
     '1',
-    /./,
+    onMysql ? '1' : /./,
   ],
   ['SELECT 1 UNION SELECT 2 INTERSECT SELECT 2 ORDER BY 1', '1 2', '2', '1 2'],
   ['SELECT COUNT(*) FROM clubs, u RIGHT JOIN payments ON 1 = 0', '12', '3', '12'],
@@ -135,6 +138,13 @@ const READ_DIFFERENTLY = [
   ['SELECT rowid FROM u', REFUSED, REFUSED, REFUSED],
   ['SELECT v = 7 FROM u', '1', '1', '1'],
   ['SELECT 1 COMMIT', '1', REFUSED, '1'],
+];
+
+/** MariaDB's windows see aliases, and MySQL's do not. */
+const ALIASES_IN_WINDOWS = [
+  'SELECT yr, SUM(total) AS total, RANK() OVER (ORDER BY total) FROM invoices GROUP BY yr',
+  'SELECT RANK() OVER w, i.*, -id AS club_id FROM (SELECT id FROM invoices) i WINDOW w AS (ORDER BY club_id)',
+  'SELECT id AS yr, -yr AS y, COUNT(*) OVER (PARTITION BY yr), COUNT(*) OVER (PARTITION BY y) FROM invoices',
 ];
 
 /** Each must give through the gate what the engine gives for the text itself. */
@@ -219,11 +229,14 @@ const AS_THE_ENGINE = {
     "SELECT id DIV 2, DATE '2024-01-31' + INTERVAL id MONTH FROM clubs WHERE name REGEXP '\\\\w+s$'",
     'SELECT c.id FROM clubs c JOIN invoices i ON i.club_id = c.id GROUP BY id',
     'SELECT id FROM clubs ORDER BY id LIMIT 1, 2',
-    'SELECT yr, SUM(total) AS total, RANK() OVER (ORDER BY total) FROM invoices GROUP BY yr',
-    'SELECT RANK() OVER w, i.*, -id AS club_id FROM (SELECT id FROM invoices) i WINDOW w AS (ORDER BY club_id)',
     'SELECT -id AS yr, RANK() OVER (ORDER BY yr), RANK() OVER (ORDER BY yr + 0) FROM invoices',
-    'SELECT id AS yr, -yr AS y, COUNT(*) OVER (PARTITION BY yr), COUNT(*) OVER (PARTITION BY y) FROM invoices',
     'SELECT -id AS yr FROM invoices ORDER BY RANK() OVER (ORDER BY yr), 1',
+    'SELECT yr % 2 AS odd, SUM(total) FROM invoices GROUP BY odd ORDER BY odd IS NULL, -odd',
+    'SELECT DISTINCT yr % 2 AS odd FROM invoices ORDER BY -odd',
+    'SELECT c.*, COUNT(*) FROM clubs c JOIN invoices ON club_id = c.id WHERE ABS(yr) > 0 GROUP BY c.id',
+    ...(onMysql
+      ? ['SELECT yr % 2 AS odd, SUM(total) AS n FROM invoices GROUP BY odd ORDER BY n * odd']
+      : ALIASES_IN_WINDOWS),
   ],
 };
 

@@ -3,7 +3,7 @@ import assert from 'node:assert/strict';
 import { describe, test } from 'node:test';
 
 import { names } from '../support/clubs.mjs';
-import { ENGINES, createDatabase } from '../support/databases.mjs';
+import { ENGINES, createDatabase, onMysql } from '../support/databases.mjs';
 import { assertRefused, startSite } from '../support/responder.mjs';
 
 const explore = (keys) => ({ 'chat-connector': 'explore', ...keys });
@@ -23,7 +23,7 @@ const TENANT_KINDS = {
   UUID: {
     type: (db) => db.types.uuid,
     ids: [UUID, UUID.replace(/0$/, '1')],
-    unconvertible: ['acme', '6', `${UUID}0`],
+    unconvertible: onMysql ? undefined : ['acme', '6', `${UUID}0`],
   },
 };
 

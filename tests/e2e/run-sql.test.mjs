@@ -2,7 +2,7 @@
 import assert from 'node:assert/strict';
 import { describe, test } from 'node:test';
 
-import { ENGINES, SERVER_ENGINES } from '../support/databases.mjs';
+import { ENGINES, SERVER_ENGINES, STORED_UUID, onMysql } from '../support/databases.mjs';
 import { toolsOf, write } from '../support/orders.mjs';
 import {
   BY_YEAR,
@@ -33,11 +33,10 @@ const ACTIVE = {
     AND info LIKE '%digits%' AND id <> CONNECTION_ID()`,
 };
 
-const UUID = 'A0EEBC99-9C0B-4EF8-BB6D-6BB9BD380A11';
 const ODD_VALUES = {
   sqlite: ['UUID', 'TIMESTAMP', 'BLOB', "X'00ff41'", "CAST(X'41ff42' AS TEXT)"],
   postgresql: ['UUID', 'TIMESTAMP', 'BYTEA', "'\\x00ff41'", "'AB'"],
-  mariadb: ['UUID', 'DATETIME(6)', 'BLOB', "X'00ff41'", "'AB'"],
+  mariadb: [onMysql ? 'CHAR(36)' : 'UUID', 'DATETIME(6)', 'BLOB', "X'00ff41'", "'AB'"],
 };
 
 /** Has the model run `sql`, and waits until it is held. */
@@ -159,7 +158,7 @@ for (const engine of ENGINES) {
         script: `CREATE TABLE odd (big BIGINT, exact DECIMAL(19,2), seen ${timestamp}, u ${uuid},
             b ${binary}, t VARCHAR(9));
           INSERT INTO odd VALUES (9007199254740993, ${engine === 'sqlite' ? 0.25 : '12345678901234567.89'},
-            '2025-03-30 02:30:00.123456', '${UUID}', ${bytes}, ${broken});
+            '2025-03-30 02:30:00.123456', '${STORED_UUID}', ${bytes}, ${broken});
           CREATE TABLE "Stock Level" ("SKU" VARCHAR(9), "2nd.price" INTEGER, "größe" INTEGER,
             "数量" INTEGER, "order" INTEGER);
           INSERT INTO "Stock Level" VALUES ('a', 1, 2, 3, 4);`,
@@ -172,14 +171,14 @@ for (const engine of ENGINES) {
         '9007199254740993',
         engine === 'sqlite' ? '0.25' : '12345678901234567.89',
         '2025-03-30T02:30:00.123456',
-        UUID.toLowerCase(),
+        STORED_UUID.toLowerCase(),
         { bytes: 3 },
         engine === 'sqlite' ? 'A\uFFFDB' : 'AB',
       ];
       assert.deepEqual([stream.result.rows, stream.seen.rows], [[row], [row]]);
       assert.equal(
         stream.result.columns.map(({ type }) => type).join(),
-        'integer,decimal,timestamp,uuid,binary,text',
+        `integer,decimal,timestamp,${onMysql ? 'text' : 'uuid'},binary,text`,
       );
       const csv = await ann.get(exportPath(stream));
       assert.deepEqual(readCsv(csv.text)[1], row.map((value) => (value.bytes ? '3 bytes' : value)));

@@ -2,7 +2,7 @@
 import assert from 'node:assert/strict';
 import { test } from 'node:test';
 
-import { ENGINES, createDatabase } from '../support/databases.mjs';
+import { ENGINES, createDatabase, onMysql } from '../support/databases.mjs';
 import { PAIR, cases, check, connection, database, shop } from '../support/metadata.mjs';
 import { createSite, startSite } from '../support/responder.mjs';
 
@@ -218,7 +218,7 @@ function assertLines(text, lines) {
 const SPELLINGS = {
   sqlite: ['SQLite', '"Stock Level".SKU', '"2nd.price"', '"order"'],
   postgresql: ['PostgreSQL', '"Stock Level"."SKU"', '"2nd.price"', '"order"'],
-  mariadb: ['MariaDB', '`Stock Level`.SKU', '`2nd.price`', '`order`'],
+  mariadb: [onMysql ? 'MySQL' : 'MariaDB', '`Stock Level`.SKU', '`2nd.price`', '`order`'],
 };
 const FOR_FINANCE = /margin|profit|markup|Best deal/;
 

@@ -2,7 +2,7 @@
 import assert from 'node:assert/strict';
 import { test } from 'node:test';
 
-import { ENGINES, createDatabase } from '../support/databases.mjs';
+import { ENGINES, createDatabase, STORED_UUID } from '../support/databases.mjs';
 import { drive } from '../support/gate.mjs';
 import { QUERY } from '../support/league.mjs';
 import { createSite, startSite } from '../support/responder.mjs';
@@ -41,7 +41,7 @@ for (const engine of ENGINES) {
       CREATE TABLE orders (id BIGINT PRIMARY KEY, tenant VARCHAR(9), placed ${INSTANT[engine]},
         due ${timestamp}, total DECIMAL(22, 2), code ${uuid});
       INSERT INTO orders VALUES (9007199254740993, 'acme', '2025-01-31 23:30:00',
-        '2025-03-30 02:30:00.123456', ${total}, 'A0EEBC99-9C0B-4EF8-BB6D-6BB9BD380A11')`);
+        '2025-03-30 02:30:00.123456', ${total}, '${STORED_UUID}')`);
     const site = await createSite(t, {
       db,
       tables: { orders: { ...QUERY, 'tenant-filter': 'tenant' } },

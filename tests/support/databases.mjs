@@ -8,19 +8,23 @@ import { randomBytes } from 'node:crypto';
 import { readFileSync, writeFileSync } from 'node:fs';
 import { join } from 'node:path';
 
-import { clients, startServer } from './servers.mjs';
+import { clients, onMysql, startServer } from './servers.mjs';
 import { sourceFolder, temporaryFolder } from './system.mjs';
 
-export { startServer };
+export { onMysql, startServer };
 
-export const ENGINES = ['sqlite', 'postgresql', 'mariadb'];
-export const SERVER_ENGINES = ['postgresql', 'mariadb'];
+// A run on MySQL does not repeat what is tested on each of the other engines.
+export const SERVER_ENGINES = onMysql ? ['mariadb'] : ['postgresql', 'mariadb'];
+export const ENGINES = onMysql ? SERVER_ENGINES : ['sqlite', ...SERVER_ENGINES];
 
 /** The folder of third-party test data, and the `test()` options of a test that reads it. */
 export const dataFolder = process.env.TABLECHAT_TEST_DATA;
 export const needsData = { skip: !dataFolder && 'TABLECHAT_TEST_DATA is not set' };
 
-/** The column types that the engines spell differently. `key` is a generated primary key. */
+/**
+ * The column types that the engines spell differently. `key` is a generated primary key. MySQL has
+ * no type for UUIDs, so there they are text.
+ */
 const TYPES = {
   sqlite: {
     key: 'INTEGER PRIMARY KEY',
@@ -38,12 +42,18 @@ const TYPES = {
   },
   mariadb: {
     key: 'INTEGER AUTO_INCREMENT PRIMARY KEY',
-    uuid: 'UUID',
+    uuid: onMysql ? 'CHAR(36)' : 'UUID',
     timestamp: 'DATETIME(6)',
     longText: 'LONGTEXT',
     binary: 'LONGBLOB',
   },
 };
+
+/** A UUID to store. A column of that type gives it back in lower case, and text must be so already. */
+export const STORED_UUID = onMysql
+  ? 'a0eebc99-9c0b-4ef8-bb6d-6bb9bd380a11'
+  : 'A0EEBC99-9C0B-4EF8-BB6D-6BB9BD380A11';
+
 const SHIPPED_SCRIPTS = { sqlite: 'sqlite', postgresql: 'postgresql', mariadb: 'mysql' };
 const CHINOOK_SCRIPTS = { sqlite: 'sqlite', postgresql: 'postgres', mariadb: 'mysql' };
 

@@ -1,10 +1,15 @@
-// Throwaway PostgreSQL and MariaDB servers on loopback, and each engine's own client.
+// Throwaway PostgreSQL and MariaDB or MySQL servers on loopback, and each engine's own client.
 import { randomBytes } from 'node:crypto';
 import { existsSync, readdirSync, writeFileSync } from 'node:fs';
 import { userInfo } from 'node:os';
 import { join } from 'node:path';
 
 import { freePort, handOver, output, startDaemon, temporaryFolder } from './system.mjs';
+
+const MYSQLD = process.env.TABLECHAT_TEST_MYSQLD;
+
+/** Whether Oracle's MySQL stands in MariaDB's place. Tests still call that engine `mariadb`. */
+export const onMysql = Boolean(MYSQLD);
 
 const USER = 'tablechat';
 const UNIT = '\x1f';
@@ -55,31 +60,45 @@ const postgresql = {
   },
 };
 
+/** Each makes a data folder, and gives the server's program with the options that are its own. */
+async function installMariadb(common) {
+  const options = [...common, '--innodb-log-file-size=8M', '--debug-no-sync'];
+  await output('mariadb-install-db', [...options, '--skip-test-db']);
+  return ['mariadbd', options];
+}
+
+async function installMysql(common) {
+  const version = await output(MYSQLD, ['--version']);
+  if (version.includes('MariaDB')) throw new Error(`TABLECHAT_TEST_MYSQLD names ${version}`);
+  const options = [...common, '--innodb-redo-log-capacity=8M', '--skip-log-bin'];
+  await output(MYSQLD, [...options, '--initialize-insecure']);
+  return [MYSQLD, [...options, '--mysqlx=OFF', '--loose-explain-format=TRADITIONAL']];
+}
+
 const mariadb = {
   adminDatabase: 'mysql',
 
   async prepare(folder, { port, password }) {
-    const common = [
+    const [program, options] = await (onMysql ? installMysql : installMariadb)([
       '--no-defaults',
       `--datadir=${folder}/data`,
       `--tmpdir=${folder}`,
       `--user=${userInfo().username}`,
-      '--innodb-log-file-size=8M',
       '--innodb-buffer-pool-size=32M',
       '--innodb-flush-method=nosync',
       '--innodb-flush-log-at-trx-commit=0',
       '--innodb-doublewrite=0',
       '--innodb-use-native-aio=0',
-      '--debug-no-sync',
       '--skip-name-resolve',
-    ];
-    await output('mariadb-install-db', [...common, '--skip-test-db']);
+    ]);
+    const account = `${USER}@'127.0.0.1'`;
     writeFileSync(
       join(folder, 'account.sql'),
-      `GRANT ALL ON *.* TO ${USER}@'127.0.0.1' IDENTIFIED BY '${password}' WITH GRANT OPTION;\n`,
+      `CREATE USER IF NOT EXISTS ${account} IDENTIFIED BY '${password}';\n` +
+        `GRANT ALL ON *.* TO ${account} WITH GRANT OPTION;\n`,
     );
     const args = [
-      ...common,
+      ...options,
       '--bind-address=127.0.0.1',
       `--port=${port}`,
       `--socket=${folder}/socket`,
@@ -87,7 +106,7 @@ const mariadb = {
       '--character-set-server=utf8mb4',
       '--default-time-zone=+00:00',
     ];
-    return ['mariadbd', args, {}];
+    return [program, args, {}];
   },
 
   odbc: ({ port, password }, name) =>

@@ -64,8 +64,10 @@ static void lists_tables_and_keys(void **state)
     assert_int_equal(clubs->columns[1].max_chars, 40);
     assert_true(!clubs->columns[1].nullable && !clubs->columns[1].has_default);
     assert_true(clubs->columns[2].nullable && clubs->columns[2].has_default);
-    assert_string_equal(names(clubs, clubs->primary_key), "id");
-    assert_int_equal(table("seats")->primary_key.count, 2);
+    if (!(fx.generic && on_mysql())) { /* there MariaDB's driver lists none */
+        assert_string_equal(names(clubs, clubs->primary_key), "id");
+        assert_int_equal(table("seats")->primary_key.count, 2);
+    }
     assert_string_equal(links(table("seats")), "club>clubs(id) cascades");
     assert_string_equal(links(table("a_b")), "y,x>seats(b,a)");
     assert_string_equal(links(table("axb")), "");
@@ -236,5 +238,5 @@ int main(void)
         ON_SQLITE(cache_goes_stale),
         ON_SQLITE(cache_refuses_damage),
     };
-    return cmocka_run_group_tests(tests, NULL, NULL);
+    return run_engine_tests(tests);
 }

@@ -90,7 +90,8 @@ static void fences_mariadb(void **state)
     create_digits();
     const char *path = format("%s/exported", fx.folder);
     run("CREATE FUNCTION wipe() RETURNS INT BEGIN DELETE FROM d; RETURN 1; END");
-    run("CREATE FUNCTION lift() RETURNS INT BEGIN SET SESSION tx_read_only = 0; RETURN 1; END");
+    run("CREATE FUNCTION lift() RETURNS INT BEGIN SET SESSION %s = 0; RETURN 1; END",
+        on_mysql() ? "transaction_read_only" : "tx_read_only");
     assert_refused("SELECT wipe() AS #0", NOT_READING);
     assert_refused("SELECT lift() + wipe() AS #0", NOT_READING);
     assert_string_equal(answered("SELECT lift() AS #0"), "1");
@@ -282,5 +283,5 @@ int main(void)
         ON_ENGINES(confirms_the_fence),
         ON_SQLITE(refuses_a_handle_that_it_cannot_reach),
     };
-    return cmocka_run_group_tests(tests, NULL, NULL);
+    return run_engine_tests(tests);
 }

@@ -239,9 +239,8 @@ static void assert_uses_index(const char *declared, const char *value, const cha
     struct db_sql *sql = statement(fx.engine == SQLITE ? "EXPLAIN QUERY PLAN " : "EXPLAIN ");
     db_sql_add(sql, "SELECT t0.id FROM t t0 WHERE ");
     db_sql_identical(sql, "t0", column(t, "v"), parsed(column(t, "v"), text));
-    bool is_mysql = fx.admin_dialect == db_dialect_named("mysql");
-    assert_holds(spelled(rows_of(sql)),
-                 by_engine("INDEX by_v (v", "by_v", is_mysql ? "using by_v (v" : "ref|by_v|by_v"));
+    assert_holds(spelled(rows_of(sql)), by_engine("INDEX by_v (v", "by_v",
+                                                  on_mysql() ? "using by_v (v" : "ref|by_v|by_v"));
 }
 
 static void fences_on_an_index(void **state)
@@ -293,5 +292,5 @@ int main(void)
         ON_ALL(compares_other_types),        ON_ALL(keeps_tenants_apart),
         ON_ENGINES(fences_on_an_index),      ON_ALL(searches_in_any_case),
     };
-    return cmocka_run_group_tests(tests, NULL, NULL);
+    return run_engine_tests(tests);
 }

@@ -33,6 +33,12 @@ void check_holds(const char *text, const char *part, const char *file, int line)
     _fail(file, line);
 }
 
+bool on_mysql(void)
+{
+    const char *server = getenv("TABLECHAT_TEST_MYSQLD");
+    return server != NULL && *server != '\0';
+}
+
 const char *by_engine(const char *sqlite, const char *postgresql, const char *mariadb)
 {
     return fx.engine == SQLITE ? sqlite : fx.engine == POSTGRESQL ? postgresql : mariadb;
@@ -99,6 +105,7 @@ static void connect_once(void)
     if (fx.engine == POSTGRESQL)
         run_together("DROP SCHEMA public CASCADE", "CREATE SCHEMA public");
     if (fx.engine == MARIADB) {
+        assert_string_equal(db_dialect_name(found->dialect), on_mysql() ? "mysql" : "mariadb");
         run_together(format("DROP DATABASE \"%s\"", found->default_schema),
                      format("CREATE DATABASE \"%s\" CHARSET utf8mb4", found->default_schema));
         open_admin();

@@ -51,6 +51,12 @@ extern struct fixture fx;
 int fixture_start(void **state);
 int fixture_end(void **state);
 
+/* Whether Oracle's MySQL stands in MariaDB's place. Only that engine's tests are then run. */
+bool on_mysql(void);
+#define run_engine_tests(tests)                                                                    \
+    (cmocka_set_test_filter(on_mysql() ? "* on *mariadb" : "*"),                                   \
+     cmocka_run_group_tests(tests, NULL, NULL))
+
 /* Shows the fixture's error if the call fails. */
 #define assert_ok(call) check_ok(call, __FILE__, __LINE__)
 void check_ok(bool ok, const char *file, int line);

@@ -3,7 +3,7 @@
 
 #include <string.h>
 
-enum { S = 1 << SQLITE, P = 1 << POSTGRESQL, M = 1 << MARIADB };
+enum { S = 1 << SQLITE, P = 1 << POSTGRESQL, MYSQL = 1 << 3, M = 1 << MARIADB | MYSQL };
 
 /* An engine that is not listed accepts the text, or fails in another way. */
 static const struct {
@@ -18,7 +18,12 @@ static const struct {
     { S | P | M, "SELECT n AS #0 FROM d WHERE RANK() OVER (ORDER BY n) = 1", "or a window" },
     { S | P, "SELECT RANK() AS #0 FROM d", "or a window" },
     { P, "SELECT COALESCE(n, CURRENT_DATE) AS #0 FROM d", "type mismatch" },
-    { M, "SELECT POINT(1, 1) + 1 AS #0", "type mismatch" },
+    { M, "SELECT n AS #0 FROM d WHERE 'a' COLLATE utf8mb4_bin = 'b' COLLATE utf8mb4_general_ci",
+      "type mismatch" },
+    { M & ~MYSQL, "SELECT POINT(1, 1) + 1 AS #0", "type mismatch" },
+    { MYSQL, "SELECT n AS #0, COUNT(*) AS #1 FROM d", "grouping mistake" },
+    { MYSQL, "SELECT JSON_EXTRACT('{}', 'secret') AS #0", "cannot take" },
+    { M, "SELECT SUM(n) OVER (ORDER BY n, -n RANGE 1 PRECEDING) AS #0 FROM d", "or a window" },
     { P, "SELECT n AS #0 FROM d WHERE n LIKE 'secret'", "no such function or operator" },
     { S | P | M, "SELECT secret(n) AS #0 FROM d", "no such function" },
     { S | M, "SELECT ABS(1, 2) AS #0", "wrong number of arguments" },
@@ -48,7 +53,7 @@ static void names_the_kind_of_mistake(void **state)
     create_digits();
     size_t wrong = 0;
     for (size_t i = 0; i < COUNT_OF(cases); i++) {
-        if ((cases[i].engines & (1U << fx.engine)) == 0)
+        if ((cases[i].engines & (on_mysql() ? MYSQL : 1U << fx.engine)) == 0)
             continue;
         const char *message = refusal_of(fenced(cases[i].text));
         if (strstr(message, cases[i].words) == NULL || fx.err.code != ERROR_INVALID_REQUEST) {
@@ -75,5 +80,5 @@ int main(void)
         ON_ENGINES(names_the_kind_of_mistake),
         ON_ENGINES(blames_no_query_for_a_dropped_table),
     };
-    return cmocka_run_group_tests(tests, NULL, NULL);
+    return run_engine_tests(tests);
 }

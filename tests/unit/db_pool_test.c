@@ -364,7 +364,7 @@ int main(void)
     int fd = mkstemp(sources);
     if (fd < 0 || close(fd) != 0 || setenv("ODBCINI", sources, 1) != 0)
         return 1;
-    int failures = cmocka_run_group_tests(tests, NULL, NULL);
+    int failures = run_engine_tests(tests);
     unlink(sources);
     return failures;
 }

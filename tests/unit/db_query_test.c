@@ -114,12 +114,16 @@ static void gives_exact_numbers(void **state)
 static void gives_other_values(void **state)
 {
     (void)state;
-    run("CREATE TABLE t (d DATE, t TIME(6), s %s, u UUID, b %s, v VARCHAR(9), e VARCHAR(9))",
-        by_engine("DATETIME", "TIMESTAMP", "DATETIME(6)"), by_engine("BLOB", "BYTEA", "BLOB"));
+    run("CREATE TABLE t (d DATE, t TIME(6), s %s, u %s, b %s, v VARCHAR(9), e VARCHAR(9))",
+        by_engine("DATETIME", "TIMESTAMP", "DATETIME(6)"), on_mysql() ? "CHAR(36)" : "UUID",
+        by_engine("BLOB", "BYTEA", "BLOB"));
     run("INSERT INTO t VALUES ('2025-03-30', '02:30:00.5', '2025-03-30 02:30:00.123456',"
-        " 'A0EEBC99-9C0B-4EF8-BB6D-6BB9BD380A11', %s, 'a😀 ', '')",
+        " '%s', %s, 'a😀 ', '')",
+        on_mysql() ? "a0eebc99-9c0b-4ef8-bb6d-6bb9bd380a11"
+                   : "A0EEBC99-9C0B-4EF8-BB6D-6BB9BD380A11",
         by_engine("x'00ff41'", "'\\x00ff41'", "x'00ff41'"));
-    const char *types = "date|time|timestamp|UUID|binary|text|text";
+    const char *types =
+        format("date|time|timestamp|%s|binary|text|text", on_mysql() ? "text" : "UUID");
     struct db_fenced_query query = copy_of("t", "d t s u b v e");
     struct db_answer answer = answer_to(query);
     assert_string_equal(spelled(answer.rows),
@@ -191,7 +195,8 @@ static void gives_mariadbs_values(void **state)
     assert_string_equal(spelled(answer.rows), "3.5000|2.3|NULL|a |{\"a\": 1}|18446744073709551615|"
                                               "2025-01|2025-01-31|a");
     assert_string_equal(types_of(answer),
-                        "decimal|floating-point number|null|text|text|text|text|date|text");
+                        format("decimal|floating-point number|null|text|%s|text|text|date|text",
+                               on_mysql() ? "other" : "text"));
 }
 
 static void recurses_to_the_end(void **state)
@@ -213,6 +218,11 @@ static void cuts_no_text_silently(void **state)
         "cut a value");
     assert_holds(refusal_of(fenced("SELECT LENGTH(REPEAT('x', 2000000000)) AS #0")), "cut a value");
     assert_string_equal(answered("SELECT 1 AS #0"), "1");
+    /* A hundred harmless warnings come first. */
+    static const char noisy[] = "SELECT SUM(CONCAT(a.n, b.n, 'x') + 0) AS #0,"
+                                " LENGTH(REPEAT('x', COUNT(*) * %d)) AS #1 FROM d a, d b";
+    assert_holds(refusal_of(fenced(format(noisy, 20000000))), "cut a value");
+    assert_string_equal(answered(format(noisy, 1)), "4950|100");
 }
 
 static void speaks_standard_sql_under_generic(void **state)
@@ -243,5 +253,5 @@ int main(void)
         TEST_ON(speaks_standard_sql_under_generic, "postgresql", 1, POSTGRESQL),
         TEST_ON(speaks_standard_sql_under_generic, "mariadb", 1, MARIADB),
     };
-    return cmocka_run_group_tests(tests, NULL, NULL);
+    return run_engine_tests(tests);
 }

@@ -55,7 +55,7 @@ static void reads_text_and_the_rest(void **state)
                  "Łódź 😀  NULL a ? {fn x} ");
     if (fx.engine != SQLITE)
         assert_reads("CHAR(6)", "'ab'", DB_TEXT, "ab");
-    if (strcmp(db_dialect_name(fx.admin_dialect), "mysql") != 0)
+    if (!on_mysql())
         assert_reads("UUID", "'A0EEBC99-9C0B-4EF8-BB6D-6BB9BD380A11'", DB_UUID, UUID);
     assert_reads(by_engine("BOOLEAN", "BOOLEAN", "BIT(1)"), "TRUE; FALSE; NULL", DB_BOOLEAN,
                  "true false NULL");
@@ -251,5 +251,5 @@ int main(void)
         ON_ALL(pages),
         ON_ALL(takes_any_name),
     };
-    return cmocka_run_group_tests(tests, NULL, NULL);
+    return run_engine_tests(tests);
 }

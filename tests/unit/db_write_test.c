@@ -67,7 +67,7 @@ static void learns_keys(void **state)
     assert_string_equal(inserted(table("numbered"), "id=40"), "40");
     assert_string_equal(inserted(table("paired"), "a=x;b=7"), "7|x");
     assert_string_equal(inserted(table("keyless"), "v=1"), "");
-    if (fx.admin_dialect == db_dialect_named("mysql")) {
+    if (on_mysql()) {
         assert_holds(refusal(table("defaulted"), "v=1"), "needs a value for its primary key");
         return;
     }
@@ -222,5 +222,5 @@ int main(void)
         ON_POSTGRESQL(a_refused_commit_writes_nothing),
         TEST_ON(generic_only_reads, "generic sqlite", 1, SQLITE),
     };
-    return cmocka_run_group_tests(tests, NULL, NULL);
+    return run_engine_tests(tests);
 }

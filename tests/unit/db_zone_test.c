@@ -96,12 +96,12 @@ static void gives_a_nameless_zone_by_its_offset(void **state)
     assert_string_equal(spelled(rows_of(statement(hour))), "20:30");
 }
 
-/* MariaDB takes no offset beyond +13:00. */
+/* MariaDB takes no offset beyond +13:00. MySQL does. */
 static void stays_exact_in_a_zone_that_is_refused(void **state)
 {
     (void)state;
     create_orders("Pacific/Kiritimati");
-    assert_false(knows_zone());
+    assert_int_equal(knows_zone(), on_mysql());
     assert_string_equal(answered("SELECT at AS #0 FROM t"), "2025-02-01T13:30:00.25+14:00");
     assert_string_equal(ids_where(table("t"), "at", DB_EQ, WINTER), "1");
 }
@@ -154,5 +154,5 @@ int main(void)
         ON_MARIADB(follows_the_seasons_of_a_zone_that_is_loaded),
         ON_SQLITE(reads_a_time_without_a_zone_as_local),
     };
-    return cmocka_run_group_tests(tests, NULL, NULL);
+    return run_engine_tests(tests);
 }
