@@ -1,4 +1,4 @@
-/* Holds the manual and the sample to the table of settings. */
+/* Holds the manual, tablechat.conf(5) and the sample to the table of settings. */
 #include "config_fixture.h"
 
 #include "base/file.h"
@@ -63,6 +63,43 @@ static void manual_has_each_key_with_its_default_and_range(void **state)
     }
 }
 
+/* The man page must list the section's keys, and no others. */
+static void expect_man_section(const char *page, const char *title, enum place place)
+{
+    struct arena *arena = fixture.arena;
+    const char *part = find_part(page, arena_printf(arena, "\n.SS %s\n", title), "\n.S");
+    size_t keys = 0, entries = 0;
+    for (const struct setting *row = settings; row < settings + setting_count; row++) {
+        if (!is_key(row) || (row->places & place) == 0)
+            continue;
+        keys++;
+        const char *tag = arena_printf(arena, "\n.TP\n\\fB%s\\fR = ", row->name);
+        const char *entry = find_part(part, tag, "\n.TP\n");
+        if (row->kind == SETTING_SECRET)
+            find_part(entry, arena_printf(arena, "\\fB%s-file\\fR", row->name), "\n");
+        if (row->fallback != NULL && row->kind != SETTING_PATH)
+            find_part(entry, arena_printf(arena, "%s%s\n", tag, row->fallback), "\n");
+        if (row->kind == SETTING_NUMBER)
+            find_part(entry, arena_printf(arena, " %d to %d.", row->min, row->max), "\n");
+        for (const char *const *name = row->choices; name != NULL && *name != NULL; name++)
+            find_part(entry, arena_printf(arena, "\\fB%s\\fR", *name), "\n");
+    }
+    for (const char *at = strstr(part, "\n.TP\n"); at != NULL; at = strstr(at + 1, "\n.TP\n"))
+        entries++;
+    if (entries != keys)
+        fail_msg("%s has %zu keys, and the man page lists %zu", title, keys, entries);
+}
+
+static void man_page_has_each_key_with_its_default_and_range(void **state)
+{
+    (void)state;
+    const char *page = read_source("doc/tablechat.conf.5.in");
+    expect_man_section(page, "Top level", IN_TOP);
+    for (const struct setting *row = settings; row < settings + setting_count; row++)
+        if (row->kind == SETTING_SECTION)
+            expect_man_section(page, row->name, row->opens);
+}
+
 static void sample_loads_and_has_each_key(void **state)
 {
     (void)state;
@@ -85,6 +122,7 @@ int main(void)
 {
     const struct CMUnitTest tests[] = {
         CONFIG_TEST(manual_has_each_key_with_its_default_and_range),
+        CONFIG_TEST(man_page_has_each_key_with_its_default_and_range),
         CONFIG_TEST(sample_loads_and_has_each_key),
         CONFIG_TEST(manuals_rule_strings_load),
     };
