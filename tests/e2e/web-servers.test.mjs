@@ -1,5 +1,6 @@
 // Each shipped configuration under its real web server.
 import assert from 'node:assert/strict';
+import { execSync } from 'node:child_process';
 import { readFileSync, readdirSync, renameSync, rmSync, symlinkSync } from 'node:fs';
 import { join } from 'node:path';
 import { describe, test } from 'node:test';
@@ -7,6 +8,8 @@ import { describe, test } from 'node:test';
 import { Client, basicAuthorization } from '../support/client.mjs';
 import { runChecks, startDeployment } from '../support/deployment-checks.mjs';
 import { assertRefused, startSite, waitFor } from '../support/responder.mjs';
+import { sourceFolder } from '../support/system.mjs';
+import { HMAC, SECRET, sign } from '../support/tokens.mjs';
 import { SETUPS } from '../support/web-servers.mjs';
 
 const AT_ONCE = { concurrency: true };
@@ -34,9 +37,36 @@ async function checkPlacement(site) {
   assert.ok(!second.some((path) => path.startsWith('/slack/')));
 }
 
+/** Runs the manual's own command on a shipped file. */
+function withoutPasswords(input) {
+  const manual = readFileSync(join(sourceFolder, 'doc/deployment.md'), 'utf8');
+  const [, expressions] = /^sed -i (.*) FILE$/m.exec(manual);
+  return execSync(`sed ${expressions}`, { input, encoding: 'utf8' });
+}
+
+async function checkTokens(t, setup) {
+  const app = 'https://app.example.com';
+  const auth = { mode: 'jwt', 'jwt-secret': SECRET, 'jwt-cookie': 'token', 'allowed-origins': [app] };
+  const { anonymous } = await startSite(t, { setup, edit: withoutPasswords, config: { auth } });
+  const token = await sign(HMAC);
+  for (const headers of [{ authorization: `Bearer ${token}` }, { cookie: `token=${token}` }]) {
+    const { status, json } = await anonymous.get('/session', headers);
+    assert.deepEqual([status, json?.user, json?.tenant], [200, 'ann', 'acme']);
+  }
+  for (const authorization of [`Bearer ${token}x`, basicAuthorization('ann')]) {
+    const reply = await anonymous.get('/session', { authorization });
+    assertRefused(reply, 401, 'unauthenticated');
+    assert.match(reply.headers['www-authenticate'], /^Bearer/);
+  }
+  const headers = { origin: app, 'access-control-request-method': 'POST' };
+  const preflight = await anonymous.request('OPTIONS', '/conversations', { headers });
+  assert.deepEqual([preflight.status, preflight.headers['access-control-allow-origin']], [204, app]);
+}
+
 describe('shipped', AT_ONCE, () => {
   for (const setup of SETUPS) {
     test(setup, AT_ONCE, async (t) => runChecks(t, await startDeployment(t, { setup })));
+    test(`${setup} passes tokens on, once changed as the manual says`, (t) => checkTokens(t, setup));
   }
 
   test('two nodes on one PostgreSQL', AT_ONCE, async (t) => {
