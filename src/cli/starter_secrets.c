@@ -15,10 +15,11 @@ static bool can_hold_text(const struct db_column *column)
 /* For names that run their words together, such as userpassword. */
 static bool has_fragment(const char *words)
 {
-    static const char *const fragments[] = { "password",  "passwd",     "passphrase", "passhash",
-                                             "passwort",  "pwd",        "apikey",     "token",
-                                             "secretkey", "privatekey", "accesskey",  "credential",
-                                             "sessionid", "secret " };
+    static const char *const fragments[] = {
+        "password", "passwd",    "passphrase", "passhash",  "passwort",   "pwd",        "apikey",
+        "token",    "secretkey", "privatekey", "accesskey", "credential", "sessionid",  "secret ",
+        "authkey",  "pwhash",    "userpass",   "kennwort",  "wachtwoord", "motdepasse", "contrase"
+    };
     for (size_t i = 0; i < COUNT_OF(fragments); i++)
         if (strstr(words, fragments[i]) != NULL)
             return true;
@@ -34,10 +35,14 @@ bool starter_looks_secret(const struct starter_column *column)
         "pass|pw|secret|salt|hash|hashed|digest|nonce|jwt|cookie|bearer|totp|mfa|2 fa|two factor|"
         "encrypted|session id|session data|security stamp|security answer|credit card|iban|"
         "connection string|dsn|recovery code|backup code|activation code|auth code|access code|"
-        "confirmation code|invite code|webhook url";
+        "confirmation code|invite code|webhook url|database url|db url|redis url|connection url|"
+        "database uri|connection uri|passe|senha|haslo|hasło";
     static const char before_key[] =
         "api|app|private|priv|access|activation|license|licence|session|encryption|signing|auth|"
-        "reset|recovery|ssh|consumer|client|master|shared|order|verification|confirmation";
+        "reset|recovery|ssh|consumer|client|master|shared|order|verification|confirmation|"
+        "admin|deploy|server|hmac|aes|rsa|gpg|pgp|webhook|smtp|"
+        "aws|s 3|azure|google|openai|open ai|anthropic|stripe|paypal|twilio|sendgrid|mailgun|"
+        "mailchimp|slack|github|recaptcha";
     const char *words = column->words;
     if (!can_hold_text(column->db)) {
         bool is_number = column->db->type == DB_INTEGER || column->db->type == DB_DECIMAL;
@@ -45,7 +50,7 @@ bool starter_looks_secret(const struct starter_column *column)
                              starter_ends_in_phrase(words, "password"));
     }
     return starter_has_phrase(words, even_as_numbers) || starter_has_phrase(words, as_text) ||
-           has_fragment(words) ||
+           has_fragment(words) || starter_ends_in_phrase(words, "webhook") ||
            (starter_has_phrase(words, "key") && starter_has_phrase(words, before_key));
 }
 

@@ -219,8 +219,9 @@ describe('on any engine', { concurrency: true }, () => {
   test('what looks like a secret, and what only resembles one', async () => {
     const secret = `password PasswordHash userpassword pwd pw_salt encrypted_password api_key APIKey myapikey
       stripeSecretKey client_secret clientsecret remember_token reset_password_token otp_seed ssn
-      card_number private_key recovery_codes SecurityStamp`.split(/\s+/);
-    const open = 'name passenger compass secretary sort_key keywords hashtag shipping email'.split(' ');
+      card_number private_key recovery_codes SecurityStamp stripe_key OpenAIKey s3_key authkey pwhash
+      userpass database_url slack_webhook kennwort mot_de_passe contraseña senha`.split(/\s+/);
+    const open = 'name passenger compass secretary sort_key customer_key webhook_event keywords hashtag shipping email'.split(' ');
     const others = 'pin INTEGER, input_tokens INTEGER, password_changed_at TIMESTAMP, has_password BOOLEAN';
     const columns = [...secret, ...open].map((name) => `${name} TEXT`);
     const made = await init((await databaseOf('sqlite', `CREATE TABLE t (${columns}, ${others})`)).odbc);
