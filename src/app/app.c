@@ -80,11 +80,15 @@ static void check_prompt_size(const struct config *config, const struct prompt *
     for (size_t i = 0; i < prompt->toolset.count; i++)
         if (largest == NULL || tool_size(&prompt->toolset.tools[i]) > tool_size(largest))
             largest = &prompt->toolset.tools[i];
+    size_t tokens = prompt->size / PROMPT_BYTES_PER_TOKEN;
     if (prompt_room(prompt, &config->model) == 0)
         problems_add(problems,
-                     "model: context-tokens: %zu KB of tools and prompt, with max-tokens, leave no "
-                     "room for a question; raise it, or expose fewer tables and columns",
-                     prompt->size / KIB);
+                     "model: context-tokens: about %zu tokens of tools and prompt, and %d of "
+                     "max-tokens, leave no room for a question in %d; raise it and the server's "
+                     "window to %zu, or give fewer tables explore, media and plan, which add tools "
+                     "for each as query does not",
+                     tokens, config->model.max_tokens, config->model.context_tokens,
+                     2 * tokens + (size_t)config->model.max_tokens);
     else if (largest != NULL && prompt->size > LARGE_PROMPT_SIZE)
         problems_warn(
             problems,

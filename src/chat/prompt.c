@@ -3,8 +3,6 @@
 #include "base/buf.h"
 #include "chat/briefing.h"
 
-enum { BYTES_PER_TOKEN = 4 };
-
 static const char conduct[] =
     "You answer questions about the user's own data, which you reach only through your tools.\n"
     "\n"
@@ -51,17 +49,24 @@ bool prompt_build(const struct chat_request *request, struct prompt *prompt_out,
     if (system.failed || definitions == NULL)
         return fail_memory(err);
 
-    *prompt_out = (struct prompt){ system.bytes, toolset, definitions, system.size, crowded };
-    for (size_t i = 0; i < toolset.count; i++) {
-        definitions[i] = toolset.tools[i].definition;
+    *prompt_out =
+        (struct prompt){ system.bytes, toolset, definitions, system.size, crowded, false };
+    for (size_t i = 0; i < toolset.count; i++)
         prompt_out->size += tool_size(&toolset.tools[i]);
+    /* The conversation and its results should have at least half of the input. */
+    if (config->model.in_use && prompt_room(prompt_out, &config->model) < prompt_out->size) {
+        size_t saved = toolset_prefer_sql(&prompt_out->toolset);
+        prompt_out->size -= saved;
+        prompt_out->lacks_tools = saved > 0;
     }
+    for (size_t i = 0; i < prompt_out->toolset.count; i++)
+        definitions[i] = prompt_out->toolset.tools[i].definition;
     return true;
 }
 
 size_t prompt_room(const struct prompt *prompt, const struct config_model *model)
 {
-    int64_t room = ((int64_t)model->context_tokens - model->max_tokens) * BYTES_PER_TOKEN -
+    int64_t room = ((int64_t)model->context_tokens - model->max_tokens) * PROMPT_BYTES_PER_TOKEN -
                    (int64_t)prompt->size;
     return room <= 0 ? 0 : room < INT32_MAX ? (size_t)room : INT32_MAX;
 }

@@ -6,13 +6,16 @@
 #include "chat/chat.h"
 #include "connector/toolset.h"
 
+enum { PROMPT_BYTES_PER_TOKEN = 4 };
+
 /* Owned by the request's arena. */
 struct prompt {
     const char *system;
     struct toolset toolset;
     const struct llm_tool *definitions; /* one for each tool */
     size_t size;                        /* about how many bytes it adds to a request */
-    bool crowded; /* context-tokens left room for only an index of the schema */
+    bool crowded;     /* context-tokens left room for only an index of the schema */
+    bool lacks_tools; /* it left none for the explore tools that run_sql can stand in for */
 };
 
 MUST_CHECK bool prompt_build(const struct chat_request *request, struct prompt *prompt_out,

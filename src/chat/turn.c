@@ -217,6 +217,10 @@ static struct json_object *context_warnings(const struct turn *turn)
         warnings = with_warning(warnings, "schema-trimmed",
                                 "The model's context (context-tokens) is too small for the whole "
                                 "schema, so it had an index in which to look tables up.");
+    if (turn->prompt.lacks_tools && turn->clarifying == NULL)
+        warnings = with_warning(warnings, "tools-trimmed",
+                                "The model's context (context-tokens) is too small for all the "
+                                "tools, so it had only SQL for the tables that allow it.");
     if (turn->crowded)
         warnings = with_warning(warnings, "results-trimmed",
                                 "The model's context (context-tokens) was full, so it saw only "

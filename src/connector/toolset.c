@@ -1,6 +1,7 @@
 #include "connector/toolset.h"
 
 #include "connector/host.h"
+#include "connector/query.h"
 #include "data/view.h"
 
 #include <string.h>
@@ -86,6 +87,24 @@ bool toolset_build(const struct connectors *connectors, const struct config *con
         }
     }
     return true;
+}
+
+size_t toolset_prefer_sql(struct toolset *toolset)
+{
+    bool has_sql = false;
+    for (size_t i = 0; i < toolset->count; i++)
+        has_sql |= tool_is_run_sql(&toolset->tools[i]);
+    size_t kept = 0, saved = 0;
+    for (size_t i = 0; i < toolset->count; i++) {
+        const struct tool *tool = &toolset->tools[i];
+        if (has_sql && tool->connector->functions == &explore_connector &&
+            (tool->table->connectors & CONNECTOR_QUERY) != 0)
+            saved += tool_size(tool);
+        else
+            toolset->tools[kept++] = *tool;
+    }
+    toolset->count = kept;
+    return saved;
 }
 
 bool toolset_check_claims(const struct toolset *toolset, const struct data_access *access,

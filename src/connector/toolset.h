@@ -14,6 +14,10 @@ MUST_CHECK bool toolset_build(const struct connectors *connectors, const struct 
                               const struct data_access *access, struct arena *arena,
                               struct toolset *toolset_out, struct error *err);
 
+/* Takes out the explore tool of each table that run_sql reads too. Gives the bytes that it saves.
+ */
+size_t toolset_prefer_sql(struct toolset *toolset);
+
 /* ERROR_DENIED if the caller lacks a claim that a table behind the tools needs. */
 MUST_CHECK bool toolset_check_claims(const struct toolset *toolset,
                                      const struct data_access *access, struct arena *arena,

@@ -175,14 +175,14 @@ describe('init --demo', () => {
 });
 
 /** A demo whose model is the stand-in, with the key in the environment alone. */
-async function makeSite(t) {
+async function makeSite(t, settings = '') {
   const demo = await makeDemo();
   const model = await startModel();
   t.after(async () => {
     await model.close();
     assert.deepEqual(model.rejections, []);
   });
-  fs.appendFileSync(demo.config, `model { base-url = "${model.url}" }\n`);
+  fs.appendFileSync(demo.config, `model { base-url = "${model.url}" ${settings} }\n`);
   const scratch = temporaryFolder(`'" $`);
   const env = { ...process.env, ANTHROPIC_API_KEY: model.apiKey, TMPDIR: scratch };
   const command = (...args) => ['-c', 'shop/tablechat.conf', 'serve', ...args];
@@ -251,6 +251,30 @@ describe('serve', () => {
     }
     const owners = `SELECT tenant_id || ' ' || owner FROM conversations ORDER BY id`;
     assert.deepEqual(await site.column(owners, 'chat.db'), ['coffee local', 'garden gardener']);
+  });
+
+  test('answers in 8,192 tokens, with SQL in place of the explore tools, and says so', async (t) => {
+    const site = await makeSite(t, 'context-tokens = 8192');
+    const { client } = await serve(t, site);
+    site.model.script({ tool: 'run_sql', input: { sql: 'SELECT name FROM regions' } }, 'These.');
+    const { last } = await client.ask('Where do we deliver?');
+    const { body, toolResults, raw } = site.model.requests.at(-1);
+    assert.equal(JSON.parse(toolResults[0].text).rows.length, (await site.column('SELECT id FROM regions')).length);
+    const kinds = new Set(body.tools.map(({ name }) => name.split('_')[0]));
+    assert.deepEqual(['explore', 'media', 'plan'].filter((kind) => kinds.has(kind)), ['media', 'plan']);
+    assert.ok(raw.length / 4 + body.max_tokens < 8192);
+    assert.deepEqual(last.data.warnings.map(({ code }) => code), ['schema-trimmed', 'tools-trimmed']);
+  });
+
+  test('keeps a tool that SQL cannot replace, and names a context that is large enough', async (t) => {
+    const site = await makeSite(t, 'context-tokens = 4096');
+    const edit = (from, to) => fs.writeFileSync(site.config, fs.readFileSync(site.config, 'utf8').replace(from, to));
+    const tools = () => run(tablechat, ['-c', site.config, 'tools'], site.options);
+    edit('{explore, query}', 'explore');
+    const [, enough] = /no room for a question in 4096; raise it .* to (\d+),/.exec((await tools()).stderr);
+    edit('context-tokens = 4096', `context-tokens = ${enough}`);
+    const names = JSON.parse((await tools()).stdout).tools.map(({ name }) => name);
+    assert.deepEqual(names.filter((name) => name.startsWith('explore_')), ['explore_monthly_sales']);
   });
 
   test("shows the tenant's own pictures, to the user and to the model", async (t) => {
