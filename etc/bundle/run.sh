@@ -12,6 +12,9 @@ export GCONV_PATH="$top/lib/gconv"
 export MARIADB_PLUGIN_DIR="$top/lib/mariadb"
 export OPENSSL_CONF="$top/etc/openssl.cnf"
 
+# The responder runs the admin command for Slack, and would look for it in bindir.
+export TABLECHAT_PROGRAM="$top/tablechat"
+
 # libcurl looks only where the build machine kept its certificates. The host's own come first,
 # because the host keeps them up to date.
 for file in "${SSL_CERT_FILE-}" /etc/ssl/certs/ca-certificates.crt \

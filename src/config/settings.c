@@ -217,7 +217,7 @@ const struct setting settings[] = {
     { "bot-token", SLACK(bot_token), .kind = SETTING_SECRET, .check = value_check_header },
     { "channels", SLACK(channels), .is_list = true, .check = value_check_slack_channel },
     { "base-url", SLACK(base_url), .check = value_check_url, .fallback = "https://slack.com/api" },
-    { "program", SLACK(program), .kind = SETTING_PATH, .fallback = BINDIR "/tablechat" },
+    { "program", SLACK(program), .kind = SETTING_PATH },
 
     { "key", TOP(keys), TITLED(IN_KEY), ITEMS(config_key, config, key_count) },
     { "secret", KEY(secret_text), .kind = SETTING_SECRET,

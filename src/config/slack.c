@@ -1,5 +1,6 @@
 #include "config/slack.h"
 
+#include <stdlib.h>
 #include <string.h>
 #include <sys/stat.h>
 #include <unistd.h>
@@ -29,6 +30,14 @@ static void check_ids(struct loader *loader, const struct node *auth, const stru
     }
 }
 
+/* A bundle can be unpacked anywhere, so its scripts say where it is. */
+static const char *default_program(struct loader *loader)
+{
+    const char *named = getenv("TABLECHAT_PROGRAM");
+    return named != NULL && *named != '\0' ? loader_need(loader, arena_strdup(loader->arena, named))
+                                           : BINDIR "/tablechat";
+}
+
 static void finish_section(struct loader *loader, const struct node *root,
                            struct config_slack *slack)
 {
@@ -44,6 +53,10 @@ static void finish_section(struct loader *loader, const struct node *root,
             !node_dropped(section, setting_find(IN_SLACK, secrets[i][0])))
             loader_report(loader, section, section->line,
                           "%s is required; copy it from the Slack app's settings", secrets[i][0]);
+    if (slack->program == NULL)
+        slack->program = default_program(loader);
+    if (slack->program == NULL)
+        return;
     struct stat status;
     if (stat(slack->program, &status) != 0 || !S_ISREG(status.st_mode) ||
         access(slack->program, X_OK) != 0)

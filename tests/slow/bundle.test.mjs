@@ -8,7 +8,9 @@ import { makeCertificate } from '../support/certificates.mjs';
 import { CLUB_TABLES, createClubs } from '../support/clubs.mjs';
 import { ENGINES } from '../support/databases.mjs';
 import { runChecks, startDeployment } from '../support/deployment-checks.mjs';
+import { BY_YEAR, runSql } from '../support/queries.mjs';
 import { createSite, gate, startSite } from '../support/responder.mjs';
+import { ANN, startWorkspace } from '../support/slack.mjs';
 import { buildFolder, output, run, temporaryFolder } from '../support/system.mjs';
 
 const home = temporaryFolder('home');
@@ -127,4 +129,16 @@ test("it trusts the host's certificates, else its own, and no others", async (t)
 test('it serves from the bare host behind Apache', { concurrency: true }, async (t) => {
   const program = responder('bwrap', ...bareHost(), join(bundle, 'tablechat.fcgi'));
   await runChecks(t, await startDeployment(t, { setup: 'shared-host', program }));
+});
+
+test('it answers Slack from the bare host, with no program set', async (t) => {
+  const program = responder('bwrap', ...bareHost(), join(bundle, 'tablechat.fcgi'));
+  const config = { slack: { program: undefined }, sql: { approval: 'required' } };
+  const work = await startWorkspace(t, { server: { setup: 'shared-host', program }, config });
+  const checked = await onBareHost([admin, '-c', work.site.configPath, 'check']);
+  assert.equal(checked.status, 0, checked.stderr);
+  work.site.model.script(runSql(BY_YEAR), 'It was 60, then 85.');
+  const question = await work.say(ANN, 'Totals by year?');
+  await work.click(await work.cardFor(question), 'Approve', ANN);
+  assert.match(await work.answerTo(question), /^It was 60, then 85\.\n[^]*\n2024 +85\n2 rows\.$/);
 });
