@@ -17,6 +17,7 @@
 
 /* With Delayed Events on, Slack retries for a day. */
 enum { HOUR_SECONDS = 3600, CLAIM_SECONDS = 48 * HOUR_SECONDS, THREAD_VERSION = 1 };
+enum { IDLE_THREAD_SECONDS = 90 * 24 * HOUR_SECONDS };
 
 static bool fail_ledger(struct error *err)
 {
@@ -65,24 +66,31 @@ void ledger_unclaim(const struct ledger *ledger)
         unlink(path);
 }
 
+static void remove_older(const struct ledger *ledger, const char *name, time_t oldest)
+{
+    const char *path = arena_printf(ledger->arena, "%s/%s", ledger->config->state_dir, name);
+    DIR *folder = path != NULL ? opendir(path) : NULL;
+    if (folder == NULL)
+        return;
+    for (const struct dirent *entry; (entry = readdir(folder)) != NULL;) {
+        struct stat status;
+        if (fstatat(dirfd(folder), entry->d_name, &status, 0) == 0 && S_ISREG(status.st_mode) &&
+            status.st_mtime < oldest)
+            unlinkat(dirfd(folder), entry->d_name, 0);
+    }
+    closedir(folder);
+}
+
 void ledger_sweep(const struct ledger *ledger)
 {
     time_t now = time(NULL);
     char hour[32];
     snprintf(hour, sizeof hour, "%lld", (long long)(now / HOUR_SECONDS));
     const char *identity[] = { hour };
-    const char *claims = arena_printf(ledger->arena, "%s/" CLAIMS, ledger->config->state_dir);
-    DIR *folder =
-        claims != NULL && create_new(path_of(ledger, CLAIMS, identity, 1)) ? opendir(claims) : NULL;
-    if (folder == NULL)
+    if (!create_new(path_of(ledger, CLAIMS, identity, 1)))
         return;
-    for (const struct dirent *entry; (entry = readdir(folder)) != NULL;) {
-        struct stat status;
-        if (fstatat(dirfd(folder), entry->d_name, &status, 0) == 0 && S_ISREG(status.st_mode) &&
-            now - status.st_mtime > CLAIM_SECONDS)
-            unlinkat(dirfd(folder), entry->d_name, 0);
-    }
-    closedir(folder);
+    remove_older(ledger, CLAIMS, now - CLAIM_SECONDS);
+    remove_older(ledger, THREADS, now - IDLE_THREAD_SECONDS);
 }
 
 static bool name_entry(const struct ledger *ledger, const struct caller *caller,
@@ -133,6 +141,8 @@ bool ledger_lock(const struct ledger *ledger, const struct caller *caller,
                     "is done.");
     if (entry_out->lock < 0)
         return fail_ledger(err);
+    /* The sweep goes by this time. A new thread has no file yet. */
+    utimensat(AT_FDCWD, entry_out->path, NULL, 0);
     if (read_entry(ledger, entry_out, err))
         return true;
     ledger_unlock(entry_out);

@@ -21,7 +21,8 @@ MUST_CHECK bool ledger_claim(const struct ledger *ledger, bool *first_out, struc
 /* Lets another try take it up. */
 void ledger_unclaim(const struct ledger *ledger);
 
-/* Drops the claims that Slack can no longer retry. It does the work at most once an hour. */
+/* Drops the claims that Slack can no longer retry, and the entries that nobody has locked for 90
+ * days. It does the work at most once an hour. */
 void ledger_sweep(const struct ledger *ledger);
 
 /* The caller's entry for the delivery's thread. */

@@ -219,6 +219,32 @@ test('each person in a thread has a conversation, which survives a restart', asy
   assert.match(work.whispers().join(), /^U0BOB: The server cannot read its record of this thread/);
 });
 
+test('a thread is forgotten 90 days after its last question', async (t) => {
+  const work = await startWorkspace(t);
+  const { site } = work;
+  site.model.respond('Noted.');
+  const [threads, seen] = ['threads', 'seen'].map((name) => join(site.folder, 'state/slack', name));
+  const passDays = (days) => {
+    for (const name of fs.readdirSync(threads)) {
+      const path = join(threads, name);
+      fs.utimesSync(path, 0, fs.statSync(path).mtimeMs / 1000 - days * 86_400);
+    }
+    fs.rmSync(seen, { recursive: true }); // with the mark of this hour's sweep
+  };
+  const [used, idle] = [await work.say(ANN, 'I like apples'), await work.say(BOB, 'I like beans')];
+  await Promise.all([used, idle].map((message) => work.handled(message)));
+
+  passDays(89);
+  await work.ask(ANN, 'Still there?', { thread: used.ts });
+  assert.equal(fs.readdirSync(threads).length, 2);
+  passDays(2);
+  await work.ask(ANN, 'And now?', { thread: used.ts });
+  assert.match(heard(site), /apples/);
+  assert.equal(fs.readdirSync(threads).length, 1);
+  assert.equal(await work.ask(BOB, 'And me?', { thread: idle.ts }), 'Noted.');
+  assert.doesNotMatch(heard(site), /beans/);
+});
+
 test('without a slack section the routes do not exist', async (t) => {
   const { slack } = await startWorkspace(t, { config: { slack: undefined } });
   assertRefused(await slack.send({ type: 'url_verification', challenge: 'a' }), 404, 'not-found');
