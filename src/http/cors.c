@@ -40,7 +40,8 @@ bool cors_answer_preflight(struct request *request, const char *methods, struct 
         return false;
     }
     response_header(request, "Access-Control-Allow-Methods", methods);
-    response_header(request, "Access-Control-Allow-Headers", "Authorization, Content-Type");
+    response_header(request, "Access-Control-Allow-Headers",
+                    "Authorization, Content-Type, MCP-Protocol-Version, Mcp-Method, Mcp-Name");
     response_header(request, "Access-Control-Max-Age", "600");
     response_send(request, 204, NULL, NULL, 0);
     return true;

@@ -281,6 +281,19 @@ test('MCP', async (t) => {
     await waitFor('the place to be free', async () => (await look(busy)).status === 200);
   });
 
+  await t.test('a client in a page of a listed origin may send every header that it needs', async () => {
+    const origin = 'https://app.example';
+    const server = await reconfigure(site, { config: { auth: { 'allowed-origins': [origin] } } });
+    const user = server.as('ann');
+    const needed = ['content-type', 'mcp-protocol-version', 'mcp-method', 'mcp-name'];
+    const asking = { origin, 'access-control-request-method': 'POST', 'access-control-request-headers': String(needed) };
+    const { headers } = await user.request('OPTIONS', '/mcp', { headers: asking });
+    const allowed = headers['access-control-allow-headers'].toLowerCase().split(', ');
+    assert.deepEqual(needed.filter((name) => !allowed.includes(name)), []);
+    const reply = await current(user, 'tools/call', { name: 'run_sql', arguments: CLUBS }, { origin });
+    assert.deepEqual([reply.json.result.isError, reply.headers['access-control-allow-origin']], [false, origin]);
+  });
+
   await t.test('with approval = required there is no SQL', async (t) => {
     const server = await reconfigure(site, { config: { sql: { approval: 'required' } } });
     const held = await connect(t, server.as('ann'));
