@@ -15,6 +15,10 @@ enum { FEWEST_PLACES = 2, MOST_PLACES = 20 };
 /* Half a unit in the last of FEWEST_PLACES. */
 #define WIDEST_ROUNDING 0.005
 #define FLOAT_NOISE 1e-12
+/* A number with two significant digits is at least 20 half units. One fewer allows for noise. */
+#define FEWEST_HALF_UNITS 19
+/* What floats leave of a difference that should be zero. */
+#define ZERO_NOISE 1e-9
 
 enum cell_kind { CELL_NULL, CELL_NUMBER, CELL_TEXT, CELL_BYTES };
 
@@ -54,7 +58,9 @@ struct judge {
     int64_t steps;
 };
 
-static double rounding_of(const char *text)
+/* A rate of 0.02 is not taken for 0.024 rounded, nor 0.0 for 0.004: too little would be left to
+ * tell a right answer from a wrong one. */
+static double rounding_of(const char *text, double number)
 {
     const char *point = strchr(text, '.');
     const char *exponent = strpbrk(text, "eE");
@@ -63,6 +69,8 @@ static double rounding_of(const char *text)
         places -= strtol(exponent + 1, NULL, 10);
     double rounding = places <= MOST_PLACES ? WIDEST_ROUNDING : 0;
     for (; places > FEWEST_PLACES && rounding > 0; places--)
+        rounding /= 10;
+    while (rounding > ZERO_NOISE && FEWEST_HALF_UNITS * rounding > (number < 0 ? -number : number))
         rounding /= 10;
     return rounding;
 }
@@ -77,7 +85,7 @@ static void read_number(struct cell *cell, const char *type)
     cell->is_whole = strpbrk(cell->text, ".eE") == NULL;
     /* An integer is no rounded fraction: 0 for 0.004 is the slip of an integer division. */
     if (strcmp(type, "decimal") == 0 || strcmp(type, "float") == 0)
-        cell->rounding = rounding_of(cell->text);
+        cell->rounding = rounding_of(cell->text, cell->number);
 }
 
 /* Equal queries can give one value in two types: a year as text, a month as a timestamp. */
