@@ -10,6 +10,7 @@
 #include <string.h>
 #include <unistd.h>
 
+#define LEAST_ROOM (2 * KIB) /* for a question and a small result */
 #define PROMPT_MEMORY_LIMIT (256 * MIB)
 #define LARGE_PROMPT_SIZE (100 * KIB)
 
@@ -81,14 +82,15 @@ static void check_prompt_size(const struct config *config, const struct prompt *
         if (largest == NULL || tool_size(&prompt->toolset.tools[i]) > tool_size(largest))
             largest = &prompt->toolset.tools[i];
     size_t tokens = prompt->size / PROMPT_BYTES_PER_TOKEN;
-    if (prompt_room(prompt, &config->model) == 0)
+    if (prompt_room(prompt, &config->model) < LEAST_ROOM)
         problems_add(problems,
                      "model: context-tokens: about %zu tokens of tools and prompt, and %d of "
-                     "max-tokens, leave no room for a question in %d; raise it and the server's "
+                     "max-tokens, leave too little of %d; raise it and the server's "
                      "window to %zu, or give fewer tables explore, media and plan, which add tools "
                      "for each as query does not",
                      tokens, config->model.max_tokens, config->model.context_tokens,
-                     2 * tokens + (size_t)config->model.max_tokens);
+                     2 * (tokens + LEAST_ROOM / PROMPT_BYTES_PER_TOKEN) +
+                         (size_t)config->model.max_tokens);
     else if (largest != NULL && prompt->size > LARGE_PROMPT_SIZE)
         problems_warn(
             problems,

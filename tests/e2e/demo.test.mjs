@@ -270,8 +270,9 @@ describe('serve', () => {
     const site = await makeSite(t, 'context-tokens = 4096');
     const edit = (from, to) => fs.writeFileSync(site.config, fs.readFileSync(site.config, 'utf8').replace(from, to));
     const tools = () => run(tablechat, ['-c', site.config, 'tools'], site.options);
+    assert.match((await tools()).stderr, /leave too little of 4096/);
     edit('{explore, query}', 'explore');
-    const [, enough] = /no room for a question in 4096; raise it .* to (\d+),/.exec((await tools()).stderr);
+    const [, enough] = /too little of 4096; raise it .* to (\d+),/.exec((await tools()).stderr);
     edit('context-tokens = 4096', `context-tokens = ${enough}`);
     const names = JSON.parse((await tools()).stdout).tools.map(({ name }) => name);
     assert.deepEqual(names.filter((name) => name.startsWith('explore_')), ['explore_monthly_sales']);
