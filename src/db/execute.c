@@ -3,6 +3,8 @@
 
 #include "base/clock.h"
 
+#include <string.h>
+
 #define SCRATCH_LIMIT (64 * MIB)
 
 struct call {
@@ -139,6 +141,22 @@ static SQLRETURN prepare_text(SQLHSTMT statement, const void *text)
     return SQLPrepare(statement, (SQLCHAR *)text, SQL_NTS);
 }
 
+static SQLRETURN prepare_then_execute(SQLHSTMT statement, const void *text)
+{
+    SQLRETURN result = prepare_text(statement, text);
+    if (!SQL_SUCCEEDED(result))
+        return result;
+    return SQLExecute(statement);
+}
+
+/* When it does both in one step, MariaDB's client library takes the server's complaint, which
+ * quotes the statement, for a printf format. */
+static bool must_prepare_first(const struct db_connection *connection, const char *text)
+{
+    return (connection->engine == &db_mariadb || connection->engine == &db_mysql) &&
+           strchr(text, '%') != NULL;
+}
+
 /* `generic` prints the standard's quotes around names, and within strings. */
 static const char *requote(struct arena *arena, const char *text, char quote)
 {
@@ -174,6 +192,8 @@ static bool perform_text(struct db_connection *connection, struct job *job, stru
         return fail_memory(err);
     if (sql->dialect == &db_generic && connection->quote != db_generic.quote)
         text = requote(scratch, text, connection->quote);
+    if (text != NULL && call.start == execute_text && must_prepare_first(connection, text))
+        call.start = prepare_then_execute;
     call.argument = text;
     bool ok = text != NULL ? perform(connection, job, &call, scratch, err) : fail_memory(err);
     arena_free(scratch);

@@ -369,6 +369,14 @@ for (const engine of ENGINES) {
   });
 }
 
+test("MariaDB's complaint about a query is not taken for a printf format", async (t) => {
+  const site = await createLeague(t, 'mariadb');
+  for (const mode of ['run', 'raw']) {
+    const [{ cause }] = await drive(site, mode, ["SELECT LEFT(1, 2, '%s%s%s%s%s%s%n')"]);
+    assert.match(cause, /syntax.*%s%s%s%s%s%s%n/);
+  }
+});
+
 test('SQL past a limit is refused on the stack of a worker', async (t) => {
   const nest = (open, core, close, times) => open.repeat(times) + core + close.repeat(times);
   const doubling = (i) => `c${i + 1} AS (SELECT *, * FROM c${i})`;
