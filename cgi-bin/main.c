@@ -1,6 +1,7 @@
 /* The responder. It takes no arguments, because Apache fills them from the query string. */
 #include "base/first.h"
 
+#include "base/crypto.h"
 #include "http/stop.h"
 #include "http/worker.h"
 
@@ -17,6 +18,7 @@ int main(void)
         return 2;
     }
     tzset();
+    crypto_outlive_exit();
     struct responder *responder = stop_install(is_cgi) ? responder_new(is_cgi) : NULL;
     if (responder == NULL) {
         perror("tablechat.fcgi");

@@ -15,6 +15,13 @@ struct secret {
     char bytes[];
 };
 
+void crypto_outlive_exit(void)
+{
+#ifdef OPENSSL_INIT_NO_ATEXIT
+    OPENSSL_init_crypto(OPENSSL_INIT_NO_ATEXIT, NULL);
+#endif
+}
+
 static void write_hex(const unsigned char *bytes, char *text, size_t digits)
 {
     for (size_t i = 0; i < digits; i++)

@@ -8,6 +8,10 @@
 
 enum { CRYPTO_DIGEST_TEXT_SIZE = 65, CRYPTO_KEY_SIZE = 32 };
 
+/* Keeps the library from tearing itself down at exit, while threads may still be ending. Call it
+ * before any other use. */
+void crypto_outlive_exit(void);
+
 /* Fills `text` with `size - 1` random hexadecimal digits, at most 64, and a NUL. */
 MUST_CHECK bool crypto_random_hex(char *text, size_t size);
 
