@@ -24,7 +24,7 @@ struct caller app_caller(const struct app *app, const char *name)
 void app_log_problems(const struct problems *problems, bool with_warnings)
 {
     for (const struct problem *each = problems->first; each != NULL; each = each->next) {
-        if (each->is_warning && !with_warnings)
+        if (each->is_warning && !each->is_news && !with_warnings)
             continue;
         struct log_line line;
         log_begin(&line, each->is_warning ? LOG_LEVEL_WARNING : LOG_LEVEL_ERROR, "config", NULL);

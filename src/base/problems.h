@@ -9,6 +9,7 @@
 struct problem {
     struct problem *next;
     bool is_warning;
+    bool is_news; /* a warning of something that has happened, and not of how things are set up */
     const char *text; /* where, what is wrong, and how to mend it */
 };
 
@@ -21,6 +22,7 @@ struct problems {
 
 void problems_add(struct problems *problems, const char *format, ...) PRINTF_LIKE(2, 3);
 void problems_warn(struct problems *problems, const char *format, ...) PRINTF_LIKE(2, 3);
+void problems_warn_of_news(struct problems *problems, const char *format, ...) PRINTF_LIKE(2, 3);
 void problems_add_no_memory(struct problems *problems);
 
 #endif

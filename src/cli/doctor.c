@@ -105,9 +105,12 @@ static bool check_address(struct doctor *doctor, bool *works_out, struct error *
         return false;
     doctor->patient.server = fetch_header(&health.response, "server");
     const char *status = js_member_text(health.json, "status");
-    *works_out = is_ours(&health, 200) && status != NULL && strcmp(status, "ok") == 0;
-    if (*works_out) {
+    *works_out = is_ours(&health, 200) && status != NULL;
+    if (*works_out && strcmp(status, "ok") == 0) {
         say(doctor, OK, "tablechat is mounted here, and its databases answer.");
+    } else if (*works_out) {
+        say(doctor, PROBLEM, "tablechat is mounted here, but a database of its stitch is down.");
+        explain("Its log says which. Questions that need only the others are answered.");
     } else if (!health.is_ours) {
         report_stranger(doctor, &health);
     } else if (health.status == 404 || health.status == 308) {

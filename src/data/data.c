@@ -85,10 +85,11 @@ static const struct db_catalog *recall_catalog(const struct opening *opening, st
         db_catalog_load(opening->arena, path, opening->config->digest, INT_MAX);
     source->was_down = catalog != NULL;
     if (source->was_down)
-        problems_warn(opening->problems,
-                      "connection \"%s\": its cached catalog serves, and questions that need it "
-                      "will fail until it answers: %s (%s)",
-                      source->options.name, err->message, err->detail);
+        problems_warn_of_news(
+            opening->problems,
+            "connection \"%s\": its cached catalog serves, and questions that need it "
+            "will fail until it answers: %s (%s)",
+            source->options.name, err->message, err->detail);
     return catalog;
 }
 
@@ -206,10 +207,20 @@ const struct source *source_of(const struct data *data, const struct table *tabl
     return source_at(data, table->connection);
 }
 
-bool data_ping(const struct data *data, struct job *job, struct error *err)
+static bool can_do_without(const struct data *data, size_t connection)
 {
+    const struct chat_pair *chat = &data->schema->chat;
+    return is_child(data->config, data->sources[connection].options.name) &&
+           (chat->messages == NULL || chat->messages->connection != connection);
+}
+
+bool data_ping(const struct data *data, struct job *job, bool *all_answer_out, struct error *err)
+{
+    size_t down = 0;
     for (size_t i = 0; i < data->source_count; i++)
-        if (!db_ping(data->sources[i].pool, job, err))
+        if (!db_ping(data->sources[i].pool, job, err) &&
+            (!can_do_without(data, i) || ++down == data->config->stitch.child_count))
             return false;
+    *all_answer_out = down == 0;
     return true;
 }

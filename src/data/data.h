@@ -35,7 +35,9 @@ const struct data *data_open(struct arena *arena, struct job *job, const struct 
 
 const struct schema *data_schema(const struct data *data);
 
-/* Whether every database answers. */
-MUST_CHECK bool data_ping(const struct data *data, struct job *job, struct error *err);
+/* Whether questions can be answered: every database answers, but for some children of a stitch
+ * that do not hold the chat tables. If one of those is down, `err` names it even on success. */
+MUST_CHECK bool data_ping(const struct data *data, struct job *job, bool *all_answer_out,
+                          struct error *err);
 
 #endif

@@ -6,7 +6,7 @@ import { describe, test } from 'node:test';
 
 import { createDatabase, startServer } from '../support/databases.mjs';
 import { PAIR, check, connection, database, shop } from '../support/metadata.mjs';
-import { MODES, assertRefused } from '../support/responder.mjs';
+import { MODES, assertRefused, waitFor } from '../support/responder.mjs';
 import { SHARED_QUERY, createStitch, startStitch } from '../support/stitch.mjs';
 import { buildFolder, output, run, temporaryFolder } from '../support/system.mjs';
 
@@ -24,6 +24,11 @@ async function childrenOn(engines) {
 }
 
 const keyBetween = (a, b) => [a, b].map((name) => `${name}.${name}_rows.${name}_ref`);
+
+async function health(front) {
+  const { status, json } = await front.anonymous.get('/health');
+  return [status, json.status];
+}
 
 describe('check', () => {
   const QUERIED = ['dbo.orders { chat-connector: query }'];
@@ -140,6 +145,7 @@ test('a child that is down at start-up serves from its cached catalog', async (t
   const fronts = [];
   for (const mode of MODES) {
     for (const name of fs.readdirSync(state)) fs.utimesSync(join(state, name), 1e9, 1e9);
+    const logged = site.logText().length;
     const front = await site.addServer({ mode });
     fronts.push(front);
     assert.deepEqual((await read(front, 'shop')).rows, [[7]], mode);
@@ -147,9 +153,10 @@ test('a child that is down at start-up serves from its cached catalog', async (t
     assert.match(described.text, /crm_fact/);
     const refused = await read(front, 'crm');
     assert.deepEqual([refused.isError, /"crm"/.test(refused.text)], [true, true], refused.text);
-    assert.equal((await front.anonymous.get('/health')).status, 503);
+    assert.deepEqual(await health(front), [200, 'degraded'], mode);
+    assert.match(site.logText().slice(logged), /crm.*its cached catalog serves/, mode);
   }
-  assert.match(site.logText(), /crm.*its cached catalog serves/);
+  await waitFor('the log to name the child', () => /crm/.test(JSON.stringify(site.log({ event: 'health' }))));
   assert.ok(!site.logText().includes(server.address.password));
   for (const command of [['check'], ['stitch', 'verify']]) {
     const { status, stderr } = await site.admin(...command);
@@ -161,7 +168,20 @@ test('a child that is down at start-up serves from its cached catalog', async (t
   assertRefused(await fronts.at(-1).as('ann').get('/conversations'), 503, 'unavailable');
 
   await server.start();
-  for (const front of fronts) assert.deepEqual((await read(front, 'crm')).rows, [[7]]);
+  for (const front of fronts) {
+    assert.deepEqual((await read(front, 'crm')).rows, [[7]]);
+    assert.deepEqual(await health(front), [200, 'ok']);
+  }
+});
+
+test('health fails once no child answers', async (t) => {
+  const children = await childrenOn({ shop: 'sqlite', crm: 'sqlite' });
+  const site = await startStitch(t, { children, mode: 'cgi' });
+  assert.deepEqual(await health(site), [200, 'ok']);
+  fs.rmSync(children.shop.db.name);
+  assert.deepEqual(await health(site), [200, 'degraded']);
+  fs.rmSync(children.crm.db.name);
+  assert.equal((await health(site))[0], 503);
 });
 
 test('only a child is done without', async (t) => {
