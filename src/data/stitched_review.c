@@ -65,12 +65,13 @@ static bool warn_of_repeats(struct reviewing *r, const struct sql_link *link,
                 ? NULL
                 : arena_printf(r->arena,
                                "%zu row%s of %s match%s several rows of %s%s, and the join "
-                               "makes %zu rows of %s. %s takes in every repeat and may be "
+                               "makes %s%zu rows of %s. %s takes in every repeat and may be "
                                "wrong. Summarise %s by the key before joining it.",
                                tally->repeated, text_plural(tally->repeated), side->title,
                                one ? "es" : "", other->title,
                                other->should_be_unique ? ", where the saved key expects one" : "",
-                               tally->repeats, one ? "it" : "them", victim, other->title));
+                               link->is_filtered ? "up to " : "", tally->repeats,
+                               one ? "it" : "them", victim, other->title));
     }
     return true;
 }
@@ -102,7 +103,8 @@ static bool review_link(struct reviewing *r, const struct sql_link *link)
     for (size_t s = 0; counted && s < 2; s++)
         counted = sql_print_exact(link->sides[s].probe, stitching->amounts, stitching->work,
                                   &queries[s], stitching->err);
-    if (counted && db_scratch_tally(stitching->scratch, queries, tallies, stitching->err))
+    if (counted &&
+        db_scratch_tally(stitching->scratch, queries, link->key_width, tallies, stitching->err))
         return warn_of_repeats(r, link, tallies) && warn_of_drops(r, link, tallies);
     return job_check(stitching->access->job, stitching->err) &&
            warn(r, "unmatched-rows",

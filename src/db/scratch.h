@@ -57,8 +57,10 @@ struct db_tally {
     bool both_repeat; /* some key has several rows on each side */
 };
 
-/* Each query gives a key, and then whether that row passes its filter. */
+/* Each query gives the `key_width` columns of a key, any other values that must be equal, and then
+ * whether that row passes its filter. */
 MUST_CHECK bool db_scratch_tally(struct db_scratch *scratch, const char *const queries[2],
-                                 struct db_tally tallies_out[2], struct error *err);
+                                 size_t key_width, struct db_tally tallies_out[2],
+                                 struct error *err);
 
 #endif

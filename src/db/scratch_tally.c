@@ -16,6 +16,7 @@ struct key_count {
 struct key_counts {
     struct key_count *slots;
     size_t capacity, count;
+    size_t key_width;
 };
 
 static struct key_count *slot_for(const struct key_counts *counts, uint64_t digest)
@@ -32,7 +33,7 @@ static bool make_room(struct key_counts *counts)
         return true;
     size_t capacity = counts->capacity > 0 ? counts->capacity * 2 : FIRST_CAPACITY;
     struct key_counts larger = { sqlite3_malloc64(capacity * sizeof *larger.slots), capacity,
-                                 counts->count };
+                                 counts->count, counts->key_width };
     if (larger.slots == NULL)
         return false;
     memset(larger.slots, 0, capacity * sizeof *larger.slots);
@@ -50,14 +51,29 @@ static uint64_t mix(uint64_t digest, uint64_t word)
     return digest ^ digest >> 29;
 }
 
+/* Outside a key, SQLite matches 3 with 3.0 and with '03'. False if it is no number. */
+static bool mix_number(uint64_t *digest, sqlite3_value *value)
+{
+    int type = sqlite3_value_numeric_type(value);
+    if (type != SQLITE_INTEGER && type != SQLITE_FLOAT)
+        return false;
+    double number = sqlite3_value_double(value) + 0.0; /* which has no negative zero */
+    uint64_t bits;
+    memcpy(&bits, &number, sizeof bits);
+    *digest = mix(mix(*digest, bits >> 32), bits);
+    return true;
+}
+
 /* 0 if any of the key is NULL, which matches nothing. */
-static uint64_t digest_key(sqlite3_stmt *row, int width)
+static uint64_t digest_key(sqlite3_stmt *row, int width, size_t key_width)
 {
     uint64_t digest = 0;
     for (int i = 0; i < width; i++) {
         int type = sqlite3_column_type(row, i);
         if (type == SQLITE_NULL)
             return 0;
+        if ((size_t)i >= key_width && mix_number(&digest, sqlite3_column_value(row, i)))
+            continue;
         digest = mix(digest, (uint64_t)type);
         if (type == SQLITE_INTEGER) {
             digest = mix(digest, (uint64_t)sqlite3_column_int64(row, i));
@@ -77,7 +93,7 @@ static bool count_side(struct db_scratch *scratch, const char *query, size_t sid
     int width = sqlite3_column_count(row) - 1;
     while (row != NULL && (result = sqlite3_step(row)) == SQLITE_ROW && make_room(counts)) {
         bool passes = sqlite3_column_int(row, width) != 0;
-        uint64_t digest = digest_key(row, width);
+        uint64_t digest = digest_key(row, width, counts->key_width);
         tally->rows += passes;
         tally->unmatched += passes && digest == 0;
         if (digest == 0)
@@ -106,10 +122,10 @@ static void add_key(struct db_tally *tally, const struct key_count *key, size_t 
     }
 }
 
-bool db_scratch_tally(struct db_scratch *scratch, const char *const queries[2],
+bool db_scratch_tally(struct db_scratch *scratch, const char *const queries[2], size_t key_width,
                       struct db_tally tallies_out[2], struct error *err)
 {
-    struct key_counts counts = { 0 };
+    struct key_counts counts = { .key_width = key_width };
     tallies_out[0] = tallies_out[1] = (struct db_tally){ 0 };
     bool counted = db_scratch_seal(scratch, err) &&
                    count_side(scratch, queries[0], 0, &counts, &tallies_out[0], err) &&

@@ -221,16 +221,23 @@ static bool is_whole_key(struct key_tracer *tracer, const struct key_pairs *pair
     return true;
 }
 
-bool key_tracer_accepts(struct key_tracer *tracer, const struct key_pairs *pairs,
-                        bool unique_out[2])
+unsigned key_tracer_find(struct key_tracer *tracer, const struct key_pairs *pairs,
+                         bool unique_out[2])
 {
     unique_out[0] = unique_out[1] = false;
     if (pairs->count > STITCH_MAX_KEY_COLUMNS)
-        return false;
+        return 0;
     unsigned all = (1U << pairs->count) - 1;
     unsigned covered = 0;
     for (unsigned subset = all; subset > 0 && covered != all; subset--)
         if ((subset & ~covered) != 0 && is_whole_key(tracer, pairs, subset, unique_out))
             covered |= subset;
-    return covered == all;
+    return covered;
+}
+
+bool key_tracer_accepts(struct key_tracer *tracer, const struct key_pairs *pairs)
+{
+    bool unused[2];
+    return pairs->count <= STITCH_MAX_KEY_COLUMNS &&
+           key_tracer_find(tracer, pairs, unused) == (1U << pairs->count) - 1;
 }

@@ -40,9 +40,12 @@ struct key_tracer {
     bool failed; /* for lack of memory */
 };
 
-/* Whether every pair belongs to a saved key that is there whole. `unique_out` tells, for each side,
- * whether such a key says that its values never repeat there. */
-bool key_tracer_accepts(struct key_tracer *tracer, const struct key_pairs *pairs,
-                        bool unique_out[2]);
+/* A bit for each pair that belongs to a saved key that is there whole. `unique_out` tells, for each
+ * side, whether such a key says that its values never repeat there. */
+unsigned key_tracer_find(struct key_tracer *tracer, const struct key_pairs *pairs,
+                         bool unique_out[2]);
+
+/* Whether every pair does. */
+bool key_tracer_accepts(struct key_tracer *tracer, const struct key_pairs *pairs);
 
 #endif

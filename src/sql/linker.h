@@ -24,7 +24,8 @@ struct select_facts {
 /* Where a select joins two sources on a key. */
 struct joint {
     const struct sql_query *select;
-    struct key_pairs pairs; /* of expressions */
+    struct key_pairs pairs; /* of expressions: the key's, and then other equalities beside it */
+    size_t key_width;
     const struct sql_source *sources[2];
     bool drops[2], unique[2];
     bool multiplies;
@@ -41,7 +42,9 @@ struct linker {
     struct select_facts *selects;    /* by the query's id */
     const struct sql_query **owners; /* by the source's id: the select that reads it */
     size_t *groups;                  /* by the source's id: another that it is joined to */
-    struct sql_list accepted;        /* the equalities that are on keys */
+    size_t *partners;                /* the same, by saved keys alone, and across selects */
+    bool has_loose_join;             /* a select of several parts also joins one to itself */
+    struct sql_list accepted;        /* the equalities that are on keys, or beside them */
     struct joint joints[MOST_LINKS];
     size_t joint_count;
     const struct sql_source *unjoined; /* the first source that no key ties to its neighbours */
@@ -61,6 +64,20 @@ unsigned linker_pair_up(struct linker *linker, const struct sql_expr *left,
 
 /* Finds a select's joints, accepts their equalities, and notes a source that is left unjoined. */
 void linker_join_select(struct linker *linker, const struct sql_query *select);
+
+/* Notes that a saved key pairs the rows of two sources, and tells whether any chain of keys does.
+ */
+void linker_pair_sources(struct linker *linker, const struct sql_source *a,
+                         const struct sql_source *b);
+bool linker_are_partners(const struct linker *linker, const struct sql_source *a,
+                         const struct sql_source *b);
+
+/* Whether saved keys have paired all the rows that `expr` reads, so that it can only filter them.
+ * Every select must have been joined first. */
+bool linker_is_paired(struct linker *linker, const struct sql_expr *expr);
+
+/* The one source whose columns `expr` reads, or NULL. */
+const struct sql_source *linker_sole_source(const struct sql_expr *expr);
 
 /* Whether `source` is, or is joined within, `from`. */
 bool linker_holds(const struct sql_source *from, const struct sql_source *source);

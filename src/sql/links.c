@@ -42,8 +42,8 @@ void linker_refuse_comparison(struct linker *linker, size_t at, unsigned parts)
     refuse_for_parts(linker, at, "compares", parts,
                      "Select all of a key's columns unchanged in each part, and join them with = "
                      "and AND, or with IN, with no CAST or OR. Join tables of one database inside "
-                     "one part. In rows that a key has paired, a figure from both may be tested "
-                     "against a number: a.x - b.y > 0.");
+                     "one part. Once a key has paired the rows, other comparisons may filter them; "
+                     "put a further = beside a key between the same two parts.");
 }
 
 static unsigned parts_of(struct lineage lineage)
@@ -102,10 +102,10 @@ unsigned linker_pair_up(struct linker *linker, const struct sql_expr *left,
     return parts;
 }
 
-static bool are_keys(struct linker *linker, const struct key_pairs *pairs)
+/* A one-row aggregate is paired with nothing, so a match with it is a look-up. */
+static bool only_filters(struct linker *linker, const struct sql_expr *expr)
 {
-    bool unused[2];
-    return key_tracer_accepts(&linker->tracer, pairs, unused);
+    return lineage_of(&linker->lineages, expr).summaries == 0 && linker_is_paired(linker, expr);
 }
 
 static bool is_accepted(const struct linker *linker, const struct sql_expr *expr)
@@ -124,7 +124,9 @@ static void judge_match(struct linker *linker, const struct sql_expr *expr,
     unsigned parts = linker_pair_up(linker, left, right, &pairs);
     bool looks_up = sql_is_any_infix(expr, "=,<>,IN,NOT IN,") &&
                     (left->kind == EXPR_SUBQUERY || right->kind == EXPR_SUBQUERY);
-    if (parts != 0 && !(looks_up ? are_keys(linker, &pairs) : is_accepted(linker, expr)))
+    if (parts != 0 &&
+        !(looks_up ? key_tracer_accepts(&linker->tracer, &pairs) : is_accepted(linker, expr)) &&
+        !only_filters(linker, expr))
         linker_refuse_comparison(linker, expr->at, parts);
 }
 
@@ -134,7 +136,8 @@ static void judge_arguments(struct linker *linker, const struct sql_expr *expr, 
     struct lineage first = lineage_of(&linker->lineages, expr->args.items[0]);
     for (size_t i = 1; i < expr->args.count; i++) {
         struct lineage other = lineage_of(&linker->lineages, expr->args.items[i]);
-        if (orders ? span_parts(first.rows, other.rows) : linker_crosses(first, other))
+        if (orders ? span_parts(first.rows, other.rows) && !linker_is_paired(linker, expr)
+                   : linker_crosses(first, other) && !only_filters(linker, expr))
             linker_refuse_comparison(linker, expr->at, parts_of(first) | parts_of(other));
     }
 }
@@ -144,7 +147,7 @@ static void judge_truth(struct linker *linker, const struct sql_expr *expr)
 {
     struct lineage value =
         expr != NULL ? lineage_of(&linker->lineages, expr) : (struct lineage){ 0 };
-    if (value.blended)
+    if (value.blended && !only_filters(linker, expr))
         linker_refuse_comparison(linker, expr->at, parts_of(value));
 }
 
@@ -192,7 +195,7 @@ static void note_grouped(struct linker *linker, struct key_value value, struct k
 static void judge_grouped(struct linker *linker, size_t at, const struct key_pairs *pairs,
                           unsigned parts)
 {
-    if (!are_keys(linker, pairs))
+    if (!key_tracer_accepts(&linker->tracer, pairs))
         refuse_for_parts(linker, at, "groups together rows of", parts,
                          "Summarise each part by itself, and then stack the results with UNION ALL "
                          "and a label for each.");
@@ -243,7 +246,7 @@ static void judge_set(struct linker *linker, const struct sql_query *set)
         for (size_t i = 0; i < set->outputs.count; i++)
             parts |= pair_values(linker, (struct key_value){ NULL, set->operands[0], i },
                                  (struct key_value){ NULL, set->operands[o], i }, &pairs);
-        if (!are_keys(linker, &pairs))
+        if (!key_tracer_accepts(&linker->tracer, &pairs))
             linker_refuse_comparison(linker, set->operands[o]->at, parts);
     }
 }
@@ -257,6 +260,14 @@ static void judge_distinct(struct linker *linker, const struct sql_query *query)
     judge_grouped(linker, query->at, &pairs, parts);
 }
 
+static bool join_query(void *context, const struct sql_query *query)
+{
+    struct linker *linker = context;
+    if (query->kind == QUERY_SELECT)
+        linker_join_select(linker, query);
+    return !linker->failed;
+}
+
 static bool judge_query(void *context, const struct sql_query *query)
 {
     struct linker *linker = context;
@@ -266,7 +277,6 @@ static bool judge_query(void *context, const struct sql_query *query)
     if (query->distinct || (is_set && strcmp(query->words, "UNION") == 0))
         judge_distinct(linker, query);
     if (query->kind == QUERY_SELECT) {
-        linker_join_select(linker, query);
         const struct select_facts *facts = &linker->selects[query->id];
         for (size_t i = 0; i < facts->condition_count; i++)
             judge_truth(linker, facts->conditions[i].expr);
@@ -290,10 +300,13 @@ bool sql_find_links(const struct sql_parts *parts, struct arena *arena, struct s
     linker->selects = arena_array(arena, final->query_count, sizeof *linker->selects);
     linker->owners = arena_array(arena, final->source_count, sizeof(struct sql_query *));
     linker->groups = arena_array(arena, final->source_count + 1, sizeof *linker->groups);
-    if (linker->selects == NULL || linker->owners == NULL || linker->groups == NULL)
+    linker->partners = arena_array(arena, final->source_count, sizeof *linker->partners);
+    if (linker->selects == NULL || linker->owners == NULL || linker->groups == NULL ||
+        linker->partners == NULL)
         return fail_memory(err);
     if (!lineages_find(parts, arena, &linker->lineages, err))
         return false;
+    sql_walk_query(&(struct sql_visitor){ .query = join_query, .context = linker }, final->query);
     sql_walk_query(
         &(struct sql_visitor){ .query = judge_query, .expr = judge_expr, .context = linker },
         final->query);

@@ -17,7 +17,9 @@ struct sql_link_side {
 
 struct sql_link {
     struct sql_link_side sides[2];
-    bool multiplies; /* false for IN and for a subquery's condition */
+    size_t key_width; /* a probe's later values are other equalities, which are counted too */
+    bool multiplies;  /* false for IN and for a subquery's condition */
+    bool is_filtered; /* a condition that is not counted may leave out some pairs of rows */
 };
 
 struct sql_links {

@@ -5,7 +5,7 @@
 
 #include <string.h>
 
-/* `=` between columns of two sources, the one with the lower id first. */
+/* `=` between values of two sources, the one with the lower id first. */
 struct equality {
     size_t condition;
     const struct sql_expr *sides[2];
@@ -110,7 +110,7 @@ static const struct sql_source *source_behind(const struct sql_expr *expr)
     return expr->kind == EXPR_COLUMN ? expr->reference->source : NULL;
 }
 
-/* False if the two cross, but are not both columns. */
+/* False if the two cross, but are not each of one source, and of different ones. */
 static bool add_equality(struct joining *joining, size_t condition, const struct sql_expr *left,
                          const struct sql_expr *right)
 {
@@ -119,7 +119,11 @@ static bool add_equality(struct joining *joining, size_t condition, const struct
     const struct sql_source *b = source_behind(right);
     struct key_pairs pairs = { 0 };
     bool crosses = linker_pair_up(linker, left, right, &pairs) != 0;
-    if (a == NULL || b == NULL)
+    if (crosses) {
+        a = a != NULL ? a : linker_sole_source(left);
+        b = b != NULL ? b : linker_sole_source(right);
+    }
+    if (a == NULL || b == NULL || a == b)
         return !crosses;
     if (!crosses && (lineage_of(&linker->lineages, left).rows == 0 ||
                      lineage_of(&linker->lineages, right).rows == 0))
@@ -163,22 +167,35 @@ static const struct sql_source *outer_join_of(const struct joining *joining,
     return joining->facts->conditions[equality->condition].outer_join;
 }
 
+/* Whether `expr` is NULL or false where the columns of `source` are NULL. */
+static bool needs_row(const struct sql_expr *expr, const struct sql_source *source)
+{
+    expr = sql_unspelt(expr);
+    if (expr->kind == EXPR_COLUMN)
+        return expr->reference->source == source;
+    size_t needing = 0;
+    for (size_t i = 0; i < expr->args.count; i++)
+        needing += needs_row(expr->args.items[i], source);
+    if (sql_is_infix(expr, "OR"))
+        return needing == expr->args.count;
+    if (expr->kind == EXPR_PREFIX) /* NOT makes true of what IS NOT NULL or AND made false */
+        return needing > 0 && expr->args.items[0]->kind != EXPR_POSTFIX &&
+               !sql_is_any_infix(expr->args.items[0], "AND,OR,");
+    return needing > 0 &&
+           (sql_is_any_infix(expr, "=,<>,<,<=,>,>=,IN,NOT IN,BETWEEN,NOT BETWEEN,LIKE,NOT LIKE,"
+                                   "GLOB,AND,+,-,*,/,%,||,") ||
+            sql_calls_any(expr,
+                          "ABS,ROUND,LENGTH,SUBSTR,INSTR,DATE,DATETIME,JULIANDAY,STRFTIME,") ||
+            (expr->kind == EXPR_POSTFIX && strcmp(expr->words, "IS NOT NULL") == 0));
+}
+
 /* Whether a later condition throws away the rows that an outer join filled with NULLs. */
 static bool is_required(const struct select_facts *facts, size_t after,
                         const struct sql_source *source)
 {
-    for (size_t i = after + 1; i < facts->condition_count; i++) {
-        const struct sql_expr *expr = facts->conditions[i].expr;
-        bool needs_value =
-            sql_is_any_infix(expr, "=,<>,<,<=,>,>=,IN,NOT IN,BETWEEN,LIKE,NOT LIKE,") ||
-            (expr->kind == EXPR_POSTFIX && strcmp(expr->words, "IS NOT NULL") == 0);
-        for (size_t a = 0; needs_value && a < expr->args.count; a++) {
-            const struct sql_reference *column = sql_plain_column(expr->args.items[a]);
-            if (facts->conditions[i].outer_join == NULL && column != NULL &&
-                column->source == source)
-                return true;
-        }
-    }
+    for (size_t i = after + 1; i < facts->condition_count; i++)
+        if (facts->conditions[i].outer_join == NULL && needs_row(facts->conditions[i].expr, source))
+            return true;
     return false;
 }
 
@@ -207,7 +224,24 @@ static void add_joint(struct linker *linker, const struct joint *joint)
                       "parts may be joined at most 32 times. Do more of the work inside them.");
 }
 
-/* Takes the equalities that stand with `first`, between the same two sources, as one key. */
+static bool has_joint(const struct linker *linker, const struct sql_source *const sources[2])
+{
+    for (const struct joint *j = linker->joints; j < linker->joints + linker->joint_count; j++)
+        if (j->multiplies && j->sources[0] == sources[0] && j->sources[1] == sources[1])
+            return true;
+    return false;
+}
+
+/* Adds the pairs that have a bit in `chosen`. */
+static void add_pairs(struct joint *joint, const struct key_pairs *pairs, unsigned chosen)
+{
+    for (size_t i = 0; i < pairs->count && i < STITCH_MAX_KEY_COLUMNS; i++)
+        if ((chosen >> i & 1) != 0)
+            key_pairs_add(&joint->pairs, pairs->sides[0][i], pairs->sides[1][i]);
+}
+
+/* Takes the equalities that stand with `first`, between the same two sources. A key must be among
+ * them. The others, such as a month on both sides, drop rows as it does and are counted with it. */
 static void take_key(struct joining *joining, struct equality *first, bool pairs_rows)
 {
     struct linker *linker = joining->linker;
@@ -216,20 +250,25 @@ static void take_key(struct joining *joining, struct equality *first, bool pairs
                            .sources = { first->sources[0], first->sources[1] },
                            .drops = { drops(joining, first, 0), drops(joining, first, 1) },
                            .multiplies = is_own(joining, first->sources[0]) };
+    struct key_pairs pairs = { 0 };
     unsigned parts = 0;
     for (struct equality *e = first; e < joining->equalities + joining->equality_count; e++) {
         if (e->crosses && e->sources[0] == first->sources[0] &&
             e->sources[1] == first->sources[1] && outer_join_of(joining, e) == join) {
             e->taken = true;
-            parts |= linker_pair_up(linker, e->sides[0], e->sides[1], &joint.pairs);
+            parts |= linker_pair_up(linker, e->sides[0], e->sides[1], &pairs);
         }
     }
     struct key_tracer *tracer = &linker->tracer;
     size_t known = tracer->match_count;
-    if (!key_tracer_accepts(tracer, &joint.pairs, joint.unique))
+    unsigned keys = key_tracer_find(tracer, &pairs, joint.unique);
+    add_pairs(&joint, &pairs, keys);
+    joint.key_width = joint.pairs.count;
+    add_pairs(&joint, &pairs, ~keys);
+    if (keys == 0 && !has_joint(linker, first->sources))
         linker_refuse_comparison(linker, joining->facts->conditions[first->condition].expr->at,
                                  parts);
-    else if (pairs_rows)
+    else if (keys != 0 && pairs_rows)
         add_joint(linker, &joint);
     for (; known < tracer->match_count; known++)
         tracer->matches[known].needs_index =
@@ -251,6 +290,8 @@ static void tie(struct joining *joining, struct equality *equality)
     if (!pairs_rows || (join != NULL && join == joining->spent_join))
         return;
     unite(joining, a, b);
+    if (equality->crosses)
+        linker_pair_sources(joining->linker, a, b);
     joining->spent_join = join;
 }
 
@@ -267,6 +308,7 @@ static void note_lookup(struct joining *joining, const struct sql_expr *in)
         struct key_value *value = &joint.pairs.sides[1][i];
         value->expr = inner->outputs.items[value->index].expr;
     }
+    joint.key_width = joint.pairs.count;
     const struct sql_expr *tested = joint.pairs.sides[0][0].expr;
     joint.sources[0] = tested != NULL ? source_behind(tested) : NULL;
     joint.sources[1] = source_behind(joint.pairs.sides[1][0].expr);
@@ -294,9 +336,12 @@ static void find_unjoined(struct joining *joining)
     struct linker *linker = joining->linker;
     const struct sql_source *first_with[1U << STITCH_MAX_PARTS] = { NULL };
     unsigned outer_rows = linker->lineages.queries[joining->facts->select->id].outer_rows;
+    unsigned all_rows = lineage_rows(&linker->lineages, joining->facts->select->from);
     for (size_t i = 0; i < joining->member_count; i++) {
         const struct sql_source *member = joining->members[i];
         unsigned rows = lineage_rows(&linker->lineages, member);
+        linker->has_loose_join |= (all_rows & (all_rows - 1)) != 0 &&
+                                  !linker_are_partners(linker, member, joining->members[0]);
         if (first_with[rows] == NULL)
             first_with[rows] = member;
         unite(joining, member, rows == outer_rows ? NULL : first_with[rows]);

@@ -104,6 +104,30 @@ static const struct sql_statement *new_probe(const struct describing *d, const s
     return outputs[width].expr != NULL ? probe : NULL;
 }
 
+static bool is_counted(const struct joint *joint, const struct sql_expr *condition)
+{
+    for (size_t i = 0; sql_is_infix(condition, "=") && i < joint->pairs.count; i++)
+        for (size_t s = 0; s < 2; s++)
+            if (condition->args.items[0] == joint->pairs.sides[s][i].expr ||
+                condition->args.items[0]->kind == EXPR_ROW)
+                return true;
+    return false;
+}
+
+static bool is_filtered(struct linker *linker, const struct joint *joint)
+{
+    const struct select_facts *facts = &linker->selects[joint->select->id];
+    for (size_t i = 0; i < facts->condition_count; i++) {
+        const struct sql_expr *condition = facts->conditions[i].expr;
+        unsigned rows = lineage_of(&linker->lineages, condition).rows;
+        if ((rows & lineage_rows(&linker->lineages, joint->sources[0])) != 0 &&
+            (rows & lineage_rows(&linker->lineages, joint->sources[1])) != 0 &&
+            !is_counted(joint, condition))
+            return true;
+    }
+    return false;
+}
+
 /* `crossed` has a bit for each joint that has been followed. */
 static unsigned parts_behind(struct linker *linker, const struct sql_source *source,
                              uint64_t *crossed)
@@ -164,7 +188,9 @@ bool linker_describe(struct linker *linker, struct sql_links *links_out)
     sql_walk_query(&(struct sql_visitor){ .query = gather_ctes, .context = &d }, query);
     for (size_t j = 0; j < linker->joint_count; j++) {
         const struct joint *joint = &linker->joints[j];
+        d.links[j].key_width = joint->key_width;
         d.links[j].multiplies = joint->multiplies;
+        d.links[j].is_filtered = is_filtered(linker, joint);
         for (size_t s = 0; s < 2; s++) {
             uint64_t crossed = UINT64_C(1) << j;
             d.behind[j][s] = parts_behind(linker, joint->sources[s], &crossed);

@@ -7,7 +7,7 @@ libtablechat_a_SOURCES += \
 	src/sql/amount.c src/sql/amount.h src/sql/print_exact.c \
 	src/sql/key_trace.c src/sql/key_trace.h src/sql/lineage.c src/sql/lineage.h \
 	src/sql/linker.h src/sql/links.c src/sql/links.h src/sql/links_join.c src/sql/links_probe.c \
-	src/sql/parts.h \
+	src/sql/links_paired.c src/sql/parts.h \
 	src/sql/gate.c src/sql/gate.h \
 	src/sql/grammar.h \
 	src/sql/hazard.c src/sql/hazard.h \

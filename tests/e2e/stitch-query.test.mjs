@@ -43,6 +43,19 @@ const AS_IN_ONE_DATABASE = [
   "SELECT 'sales' AS kind, SUM(total) AS v FROM o UNION ALL SELECT 'help', SUM(cost) FROM t ORDER BY 1",
   `WITH RECURSIVE n (i) AS (SELECT 1 UNION ALL SELECT i + 1 FROM n WHERE i < 3)
    SELECT i, COUNT(*) AS c FROM ${OA} JOIN n ON n.i = o.qty GROUP BY i ORDER BY 1`,
+  ...[
+    'AND o.total > a.credit',
+    'WHERE o.total BETWEEN a.id AND a.credit OR a.id = o.id',
+    'AND a.id = o.qty + 3',
+    'AND a.id - o.qty <> 0',
+    'JOIN t ON t.customer = a.ref WHERE o.qty > t.cost',
+  ].map((filter) => `SELECT o.id FROM ${OA} ${filter} ORDER BY 1`),
+  `SELECT a.name, COUNT(CASE WHEN o.total > a.credit THEN 1 END) AS n FROM ${OA}
+   GROUP BY 1 HAVING SUM(o.total) > MAX(a.credit) ORDER BY 1`,
+  `SELECT x FROM (SELECT o.qty AS x, a.id AS y FROM ${OA}) j WHERE x = y OR x > y ORDER BY 1`,
+  'SELECT o.id FROM o LEFT JOIN a ON a.ref = o.customer_id WHERE a.id = o.qty + 3 ORDER BY 1',
+  'SELECT name FROM a WHERE credit < (SELECT SUM(total) FROM o WHERE customer_id = ref) ORDER BY 1',
+  'SELECT name FROM a WHERE EXISTS (SELECT 1 FROM o WHERE customer_id = ref AND total > credit) ORDER BY 1',
 ];
 
 const COMPARES = /^In the final query: Line \d+, column \d+: this compares the parts \w and \w on/;
@@ -73,9 +86,17 @@ const REFUSED = [
   ['FROM o JOIN a USING (id)', COMPARES],
   ['FROM o NATURAL JOIN a', COMPARES],
   [`FROM ${OA} OR a.id = 1`, COMPARES],
-  [`FROM ${OA} AND a.id = o.id`, COMPARES],
-  [`FROM ${OA} WHERE o.total > a.credit`, COMPARES],
-  [`FROM (SELECT o.id AS x, a.id AS y FROM ${OA}) j WHERE x = y`, COMPARES],
+  ['FROM o JOIN a ON o.total > a.credit', COMPARES],
+  [`FROM ${OA} JOIN t ON t.id = a.id`, COMPARES],
+  [`FROM ${OA} JOIN t ON t.cost < a.credit`, COMPARES],
+  [`FROM ${OA} JOIN t ON t.customer = a.ref AND t.id = o.id`, COMPARES],
+  [`FROM ${OA} JOIN o x ON x.id = a.id`, COMPARES],
+  [`FROM ${OA} JOIN o x ON x.qty = o.qty AND x.id > a.id`, COMPARES],
+  [`FROM (SELECT x.id AS i, a.id AS j FROM ${OA}, o x) WHERE i = j`, COMPARES],
+  [`FROM ${OA} WHERE a.id IN (SELECT id FROM o)`, COMPARES],
+  [`FROM ${OA} WHERE a.id IN (SELECT x.id FROM o x WHERE x.qty = o.qty)`, COMPARES],
+  [`FROM ${OA} WHERE a.id = (SELECT MAX(id) FROM o)`, COMPARES],
+  ['FROM (SELECT id AS x FROM o) j, (SELECT id AS y FROM a) k WHERE x > y', COMPARES],
   ['FROM o JOIN p ON p.number = o.id', COMPARES],
   ['FROM o JOIN p ON p.number = o.region AND p.zone = o.id', COMPARES],
   ['FROM o JOIN o x ON x.qty = o.qty JOIN p ON p.number = o.id AND p.zone = x.region', COMPARES],
@@ -192,6 +213,13 @@ test('stitched queries', async (t) => {
     assert.equal(await dropped(`SELECT COUNT(*) FROM ${OA}`), both);
     assert.equal(await dropped(left), `The join left out ${accounts}.`);
     assert.equal(await dropped(`${left} WHERE a.id > 0`), both);
+    for (const filter of ['total > credit', 'total - credit > 0', 'ABS(credit) > 1 OR a.id = 2']) {
+      assert.equal(await dropped(`${left} WHERE ${filter}`), both, filter);
+    }
+    for (const filter of ['total > COALESCE(credit, 0)', 'credit > 1 OR total > 1']) {
+      assert.equal(await dropped(`${left} WHERE ${filter}`), `The join left out ${accounts}.`, filter);
+    }
+    assert.equal(await dropped(`SELECT COUNT(*) FROM ${OA} AND o.total > a.credit`), both);
     assert.equal(await dropped(left.replace('LEFT', 'FULL')), undefined);
     assert.equal(await dropped(`SELECT 1 FROM ${OA} WHERE o.id < 10 AND a.id < 5`), undefined);
     for (const filter of [
@@ -203,10 +231,30 @@ test('stitched queries', async (t) => {
     assert.deepEqual((await run(`SELECT COUNT(*) FROM ${OA}`)).rows, [[60 - 11]]);
   });
 
+  await t.test('count a further equality as part of the join', async () => {
+    const texts = {
+      o: 'SELECT customer_id, id / 12 AS month, total FROM orders WHERE id < 60',
+      t: "SELECT customer, '0' || (id / 6) AS month, cost FROM tickets",
+    };
+    const sql = 'SELECT COUNT(*), SUM(total) FROM o JOIN t ON o.month = t.month AND customer = customer_id';
+    const result = await run(sql, texts);
+    assert.equal(result.rows[0][0], 15);
+    assert.deepEqual(result.warnings, [
+      { code: 'unmatched-rows', message: 'The join left out 44 of the 59 rows of o, with no match in t.' },
+    ]);
+  });
+
+  await t.test('may join parts 32 times, and no more', async () => {
+    const joins = (count) => stitched(Array(count).fill(`SELECT COUNT(*) FROM ${OA}`).join(' UNION ALL '));
+    assert.deepEqual((await answer(site, joins(32))).rows, Array(32).fill([49]));
+    await assertFails(site, joins(33), /joined at most 32 times/);
+  });
+
   await t.test('count the rows that a join multiplies, where that can mislead', async () => {
     const multiplied = async (sql, texts) => warning(await run(sql, texts), 'fan-out');
     const credit = /^10 rows of a match several rows of o, and the join makes 49 rows of them\. SUM\(/;
     assert.match(await multiplied(`SELECT SUM(a.credit) FROM ${OA}`), credit);
+    assert.match(await multiplied(`SELECT SUM(credit) FROM ${OA} AND total > credit`), /makes up to 49 rows/);
     assert.match(await multiplied(`SELECT SUM(c) FROM (SELECT credit AS c FROM ${OA})`), credit);
     assert.match(
       await multiplied(`SELECT SUM(o.total) FROM ${OA} JOIN t ON t.customer = a.ref`),

@@ -47,6 +47,14 @@ test('a stitched query', async (t) => {
     assert.equal((await site.as('zoe').get(exportPath(stream))).status, 404);
   });
 
+  await t.test('is printed with its parts by ask', async () => {
+    site.model.script(BY_TIER, 'Done.');
+    const { status, stderr } = await site.admin('ask', '--user', 'ann', 'Sales by tier?');
+    const parts = STATEMENT.parts.map(({ name, connection, sql }) => `[part] ${name}\n[${connection}] ${sql}\n`);
+    assert.equal(status, 0, stderr);
+    assert.ok(stderr.includes(`${parts.join('')}[sql] ${STATEMENT.sql}\n`), stderr);
+  });
+
   await t.test('keeps the rules of an encrypted column', async () => {
     await site.dbs.desk.run(`UPDATE tickets SET card = '${seal('4111222233334444', 'tickets', 'card')}'`);
     const parts = { t: 'SELECT customer, card AS c FROM tickets WHERE id = 1' };
@@ -80,6 +88,17 @@ test('a stitched query', async (t) => {
     const stream = await ask(capped, call(`${all} WHERE id < 60`));
     assert.deepEqual([stream.result.rowCount, stream.result.truncated], [2, true]);
     assert.equal(readCsv((await capped.as('ann').get(exportPath(stream))).text).length, 1 + 49);
+  });
+
+  await t.test('fails when its parts together pass 4,000,000 values', async () => {
+    const roomy = await servedWith({ stitch: { 'part-row-cap': 100000, 'part-byte-cap': 1 << 24 } });
+    const nulls = Array.from({ length: 199 }, (_, i) => `NULL AS c${i}`);
+    const wide = (rows) => `WITH RECURSIVE n (i) AS (SELECT 1 UNION ALL SELECT i + 1 FROM n WHERE i < ${rows})
+      SELECT i, ${nulls.join()} FROM n`;
+    const call = (rows) =>
+      stitched('SELECT (SELECT COUNT(*) FROM t), (SELECT COUNT(*) FROM p)', { t: wide(10000), p: wide(rows) });
+    assert.deepEqual((await answer(roomy, call(10000))).rows, [[10000, 10000]]);
+    await assertFails(roomy, call(10001), /^The part p has too many values: all parts may hold 4000000/);
   });
 
   await t.test('stops at the time limit, or when its client leaves', async () => {
