@@ -15,6 +15,7 @@ struct reviewing {
     struct arena *arena;
     struct query_warning *warnings;
     size_t count;
+    bool *is_repeated; /* by the source's id: whether a join that was counted repeats its rows */
 };
 
 /* A result has one warning of each code. `message` may be NULL for lack of memory. */
@@ -50,12 +51,22 @@ static bool warn_of_repeats(struct reviewing *r, const struct sql_link *link,
                             const struct db_tally tallies[2])
 {
     size_t first = link->sides[0].total == NULL && link->sides[1].total != NULL;
-    for (size_t s = first, tried = 0; link->multiplies && tried < 2; s = 1 - s, tried++) {
+    bool twice[2];
+    /* Two joins that each repeat one source's rows meet every row of one with every row of the
+     * other. */
+    for (size_t s = 0; s < 2; s++) {
+        bool *is_repeated = &r->is_repeated[link->sides[s].source->id];
+        twice[s] = *is_repeated;
+        *is_repeated |= link->multiplies && tallies[s].repeated > 0;
+    }
+    for (size_t s = first, tried = 0; tried < 2; s = 1 - s, tried++) {
         const struct sql_link_side *side = &link->sides[s];
         const struct sql_link_side *other = &link->sides[1 - s];
         const struct db_tally *tally = &tallies[s];
-        if (tally->repeated == 0 ||
-            (side->total == NULL && !other->should_be_unique && !tally->both_repeat))
+        bool misleads = link->multiplies ? side->total != NULL || other->should_be_unique ||
+                                               tally->both_repeat || twice[s]
+                                         : link->picks_one && s == 1 && side->total != NULL;
+        if (tally->repeated == 0 || !misleads)
             continue;
         const char *victim = side->total != NULL ? quote_total(r, side->total) : "A count or total";
         bool one = tally->repeated == 1;
@@ -74,6 +85,20 @@ static bool warn_of_repeats(struct reviewing *r, const struct sql_link *link,
                                one ? "it" : "them", victim, other->title));
     }
     return true;
+}
+
+/* SQLite takes the first row of such a subquery, where other engines raise an error. */
+static bool warn_of_picks(struct reviewing *r, const struct sql_link *link,
+                          const struct db_tally *tally)
+{
+    return !link->picks_any || link->is_filtered || tally->repeated == 0 ||
+           warn(r, "fan-out",
+                arena_printf(r->arena,
+                             "For %zu row%s of %s, a subquery finds several rows of %s and gives "
+                             "the value of just one. Aggregate them, or choose one with ORDER BY "
+                             "and LIMIT 1.",
+                             tally->repeated, text_plural(tally->repeated), link->sides[0].title,
+                             link->sides[1].title));
 }
 
 static bool warn_of_drops(struct reviewing *r, const struct sql_link *link,
@@ -98,14 +123,15 @@ static bool review_link(struct reviewing *r, const struct sql_link *link)
     const char *queries[2];
     struct db_tally tallies[2];
     bool counted = true;
-    if (!link->multiplies && !link->sides[0].drops && !link->sides[1].drops)
+    if (!link->multiplies && !link->picks_one && !link->sides[0].drops && !link->sides[1].drops)
         return true;
     for (size_t s = 0; counted && s < 2; s++)
         counted = sql_print_exact(link->sides[s].probe, stitching->amounts, stitching->work,
                                   &queries[s], stitching->err);
     if (counted &&
         db_scratch_tally(stitching->scratch, queries, link->key_width, tallies, stitching->err))
-        return warn_of_repeats(r, link, tallies) && warn_of_drops(r, link, tallies);
+        return warn_of_repeats(r, link, tallies) && warn_of_picks(r, link, &tallies[0]) &&
+               warn_of_drops(r, link, tallies);
     return job_check(stitching->access->job, stitching->err) &&
            warn(r, "unmatched-rows",
                 arena_printf(r->arena,
@@ -182,7 +208,9 @@ bool stitching_review(struct stitching *stitching, const struct query_result *re
     const struct stitched *stitched = stitching->stitched;
     struct reviewing r = { .stitching = stitching, .arena = arena };
     bool lost_digits = db_scratch_lost_digits(stitching->scratch);
-    bool ok = true;
+    r.is_repeated =
+        arena_array(stitching->work, stitched->sql.final->source_count, sizeof *r.is_repeated);
+    bool ok = r.is_repeated != NULL || fail_memory(stitching->err);
     for (size_t i = 0; ok && i < stitched->links.count; i++)
         ok = review_link(&r, &stitched->links.items[i]);
     /* The review of a part may query its database, which can be SQLite. */

@@ -19,6 +19,8 @@ struct select_facts {
     struct condition *conditions; /* inner joins first, and WHERE last */
     size_t condition_count;
     bool is_required; /* it is an EXISTS that is itself a condition */
+    bool is_list;     /* it stands after IN */
+    bool is_value;    /* it is a subquery that stands for one value */
 };
 
 /* Where a select joins two sources on a key. */
@@ -28,7 +30,7 @@ struct joint {
     size_t key_width;
     const struct sql_source *sources[2];
     bool drops[2], unique[2];
-    bool multiplies;
+    bool multiplies, picks_one;
 };
 
 struct linker {

@@ -268,6 +268,16 @@ static bool join_query(void *context, const struct sql_query *query)
     return !linker->failed;
 }
 
+static bool note_subquery(void *context, const struct sql_expr *expr)
+{
+    struct select_facts *selects = ((struct linker *)context)->selects;
+    if (sql_is_any_infix(expr, "IN,NOT IN,") && expr->args.items[1]->kind == EXPR_SUBQUERY)
+        selects[expr->args.items[1]->query->id].is_list = true;
+    else if (expr->kind == EXPR_SUBQUERY && expr->words == NULL)
+        selects[expr->query->id].is_value = !selects[expr->query->id].is_list;
+    return true;
+}
+
 static bool judge_query(void *context, const struct sql_query *query)
 {
     struct linker *linker = context;
@@ -306,7 +316,9 @@ bool sql_find_links(const struct sql_parts *parts, struct arena *arena, struct s
         return fail_memory(err);
     if (!lineages_find(parts, arena, &linker->lineages, err))
         return false;
-    sql_walk_query(&(struct sql_visitor){ .query = join_query, .context = linker }, final->query);
+    sql_walk_query(
+        &(struct sql_visitor){ .query = join_query, .expr = note_subquery, .context = linker },
+        final->query);
     sql_walk_query(
         &(struct sql_visitor){ .query = judge_query, .expr = judge_expr, .context = linker },
         final->query);

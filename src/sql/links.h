@@ -7,6 +7,7 @@
 
 struct sql_link_side {
     const char *title;
+    const struct sql_source *source;
     /* Gives each row of this side: its key, and then whether it passes the conditions on it alone.
      * It shares its queries with the final statement. */
     const struct sql_statement *probe;
@@ -19,6 +20,8 @@ struct sql_link {
     struct sql_link_side sides[2];
     size_t key_width; /* a probe's later values are other equalities, which are counted too */
     bool multiplies;  /* false for IN and for a subquery's condition */
+    bool picks_one;   /* a subquery gives each row of the first side one value of the second */
+    bool picks_any;   /* and it does not say which, if there are several */
     bool is_filtered; /* a condition that is not counted may leave out some pairs of rows */
 };
 

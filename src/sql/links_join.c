@@ -250,6 +250,8 @@ static void take_key(struct joining *joining, struct equality *first, bool pairs
                            .sources = { first->sources[0], first->sources[1] },
                            .drops = { drops(joining, first, 0), drops(joining, first, 1) },
                            .multiplies = is_own(joining, first->sources[0]) };
+    joint.picks_one =
+        !joint.multiplies && joining->facts->is_value && !sql_is_grouped(joint.select);
     struct key_pairs pairs = { 0 };
     unsigned parts = 0;
     for (struct equality *e = first; e < joining->equalities + joining->equality_count; e++) {

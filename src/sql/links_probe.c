@@ -146,13 +146,16 @@ static unsigned parts_behind(struct linker *linker, const struct sql_source *sou
 }
 
 /* A total of values from both sides, such as quantity times price, is meant for each pair. */
-static bool note_total(void *context, const struct sql_expr *expr)
+static void note_term(struct describing *d, const struct sql_expr *total,
+                      const struct sql_expr *term)
 {
-    struct describing *d = context;
-    if (!sql_calls_any(expr, "SUM,TOTAL,AVG,COUNT,") || expr->args.count != 1 ||
-        expr->call->distinct || (expr->call->over != NULL && sql_is_grouped(d->select)))
-        return expr->kind != EXPR_SUBQUERY;
-    struct lineage summed = lineage_of(&d->linker->lineages, expr->args.items[0]);
+    /* SUM(a.x - b.y) is SUM(a.x) - SUM(b.y). */
+    if (sql_calls_any(total, "SUM,TOTAL,") && sql_is_any_infix(term, "+,-,")) {
+        for (size_t i = 0; i < term->args.count; i++)
+            note_term(d, total, term->args.items[i]);
+        return;
+    }
+    struct lineage summed = lineage_of(&d->linker->lineages, term);
     uint64_t selects = summed.joins | lineage_bit(d->select);
     for (size_t j = 0; j < d->linker->joint_count; j++) {
         for (size_t s = 0; s < 2; s++) {
@@ -160,9 +163,18 @@ static bool note_total(void *context, const struct sql_expr *expr)
             if (side->total == NULL && (selects & lineage_bit(d->linker->joints[j].select)) != 0 &&
                 (summed.amounts & ~d->behind[j][s]) == 0 &&
                 (summed.amounts & ~d->behind[j][1 - s]) != 0)
-                side->total = expr;
+                side->total = total;
         }
     }
+}
+
+static bool note_total(void *context, const struct sql_expr *expr)
+{
+    struct describing *d = context;
+    if (!sql_calls_any(expr, "SUM,TOTAL,AVG,COUNT,") || expr->args.count != 1 ||
+        expr->call->distinct || (expr->call->over != NULL && sql_is_grouped(d->select)))
+        return expr->kind != EXPR_SUBQUERY;
+    note_term(d, expr, expr->args.items[0]);
     return false;
 }
 
@@ -190,13 +202,19 @@ bool linker_describe(struct linker *linker, struct sql_links *links_out)
         const struct joint *joint = &linker->joints[j];
         d.links[j].key_width = joint->key_width;
         d.links[j].multiplies = joint->multiplies;
+        d.links[j].picks_one = joint->picks_one;
+        d.links[j].picks_any =
+            joint->picks_one && joint->select->limit == NULL && !joint->select->distinct;
         d.links[j].is_filtered = is_filtered(linker, joint);
         for (size_t s = 0; s < 2; s++) {
             uint64_t crossed = UINT64_C(1) << j;
             d.behind[j][s] = parts_behind(linker, joint->sources[s], &crossed);
             d.links[j].sides[s] = (struct sql_link_side){ sql_source_title(joint->sources[s]),
-                                                          new_probe(&d, joint, s), joint->drops[s],
-                                                          joint->unique[s], NULL };
+                                                          joint->sources[s],
+                                                          new_probe(&d, joint, s),
+                                                          joint->drops[s],
+                                                          joint->unique[s],
+                                                          NULL };
             if (d.links[j].sides[s].probe == NULL)
                 return fail_memory(linker->err);
         }

@@ -25,6 +25,7 @@ struct printer {
     struct sql_amounts *amounts;
     const struct sql_expr *in_units; /* the argument of the sum being printed */
     int unit_scale;
+    bool meets_timestamp; /* within a comparison that has a timestamp column on one side */
 
     bool in_having;
     const struct sql_expr *subject; /* of the shortcut being printed, which stands for: */

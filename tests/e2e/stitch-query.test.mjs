@@ -52,6 +52,11 @@ const AS_IN_ONE_DATABASE = [
   ].map((filter) => `SELECT o.id FROM ${OA} ${filter} ORDER BY 1`),
   `SELECT a.name, COUNT(CASE WHEN o.total > a.credit THEN 1 END) AS n FROM ${OA}
    GROUP BY 1 HAVING SUM(o.total) > MAX(a.credit) ORDER BY 1`,
+  `SELECT o.id FROM ${OA}
+   WHERE placed_at >= '2025-02-11T00:00:00' AND '2025-02-13T10:30:00' >= placed_at ORDER BY 1`,
+  `SELECT id FROM (SELECT o.id, placed_at AS at FROM ${OA}) j WHERE at IN ('2025-02-11T10:30:00') ORDER BY 1`,
+  `SELECT CAST(CAST(SUM(qty) AS DECIMAL(10,2)) / 4 * 100 AS INTEGER) AS a,
+     CAST(CAST(SUM(qty) AS NUMERIC) / 8 * 100 AS INTEGER) AS b FROM ${OA}`,
   `SELECT x FROM (SELECT o.qty AS x, a.id AS y FROM ${OA}) j WHERE x = y OR x > y ORDER BY 1`,
   'SELECT o.id FROM o LEFT JOIN a ON a.ref = o.customer_id WHERE a.id = o.qty + 3 ORDER BY 1',
   'SELECT name FROM a WHERE credit < (SELECT SUM(total) FROM o WHERE customer_id = ref) ORDER BY 1',
@@ -270,7 +275,22 @@ test('stitched queries', async (t) => {
       }),
       /^1 row of o matches several rows of a, where the saved key expects one, .* 2 rows of it/,
     );
+    const star = `FROM ${OA} JOIN t ON t.customer = a.ref`;
+    const lookUp = (column) => `(SELECT ${column} FROM a WHERE ref = customer_id)`;
+    for (const [sql, message] of [
+      [`SELECT COUNT(*) ${star}`, /^6 rows of a match several rows of t/],
+      [`SELECT SUM(total * cost) ${star}`, /^6 rows of a match several rows of t/],
+      [`SELECT SUM(credit - total) FROM ${OA}`, credit],
+      [`SELECT SUM(${lookUp('credit')}) FROM o`, credit],
+      ['SELECT (SELECT total FROM o WHERE customer_id = ref) FROM a', /^For 10 rows of a, .* just one/],
+    ]) {
+      assert.match(String(await multiplied(sql)), message, sql);
+    }
     for (const sound of [
+      `SELECT ${lookUp('name')}, SUM(total) FROM o GROUP BY 1`,
+      'SELECT (SELECT total FROM o WHERE customer_id = ref ORDER BY id LIMIT 1) FROM a',
+      'SELECT 1 FROM a WHERE 1 IN (SELECT qty FROM o WHERE customer_id = ref)',
+      `SELECT COUNT(*) FROM ${OA} JOIN (SELECT DISTINCT customer FROM t) ON customer = ref`,
       `SELECT a.tier, SUM(o.total), COUNT(DISTINCT a.id), MAX(a.credit) FROM ${OA} GROUP BY 1`,
       `SELECT SUM(o.qty * a.credit), SUM(CASE WHEN a.id > 1 THEN 1 END) FROM ${OA}`,
       `SELECT SUM(a.credit) FROM ${OA} WHERE o.id < 10`,
