@@ -30,7 +30,7 @@ test('a stitched query', async (t) => {
     const usual = { sql: { approval: 'none', 'row-cap': 1000, timeout: 30 } };
     site.configure({ config: { ...usual, stitch: { 'part-row-cap': 1000, 'part-byte-cap': 99999 } } });
     site.configure({ config });
-    return { model: site.model, ...(await site.addServer(options)) };
+    return { model: site.model, leavers: site.leavers, ...(await site.addServer(options)) };
   }
   const { rows } = await answer(site, BY_TIER);
 
