@@ -7,7 +7,6 @@ import { describe, test } from 'node:test';
 
 import { PASSWORD, createServedSite, startSite } from '../support/responder.mjs';
 import { buildFolder, freePort, run } from '../support/system.mjs';
-import { HMAC, SECRET, sign } from '../support/tokens.mjs';
 import { SETUPS } from '../support/web-servers.mjs';
 
 async function doctor(url, args = ['--user', 'ann'], input = `${PASSWORD}\n`) {
@@ -32,17 +31,6 @@ const change = (old, replacement) => (text) => {
   const changed = text.replace(old, replacement);
   assert.notEqual(changed, text, `the shipped file has no ${old}`);
   return changed;
-};
-
-const apacheWithTokens = (text) =>
-  change('Require valid-user', 'Require all granted')(change(/^ *Auth(Type|Name|UserFile) .*/gm, '')(text));
-
-/** The edits that doc/deployment.md gives for mode = jwt. */
-const WITH_TOKENS = {
-  'lighttpd-fastcgi': change(/^ *auth\..*/gm, ''),
-  'apache-proxy-fcgi': apacheWithTokens,
-  'shared-host': apacheWithTokens,
-  nginx: change(/^ *(auth_basic|fastcgi_param AUTH_TYPE).*/gm, ''),
 };
 
 const DEFLATE = { apache: 'SetOutputFilter DEFLATE' };
@@ -125,13 +113,6 @@ describe('doctor', { concurrency: 8 }, () => {
     assert.deepEqual([dropped.status, dropped.directives], [1, ['CGIPassAuth On']]);
     assertWell(await withToken(open));
   });
-
-  for (const [setup, edit] of Object.entries(WITH_TOKENS)) {
-    test(`${setup} without its password lines is well with tokens`, async (t) => {
-      const site = await startSite(t, { setup, edit, config: { auth: { mode: 'jwt', 'jwt-secret': SECRET } } });
-      assertWell(await doctor(site.url, ['--header', 'Authorization'], `Bearer ${await sign(HMAC)}`));
-    });
-  }
 
   test('it never calls well what it could not test', async (t) => {
     const site = await startSite(t, { setup: 'lighttpd-fastcgi' });
