@@ -1,6 +1,7 @@
 // POST /mcp, through the official clients of both eras and by hand.
 import assert from 'node:assert/strict';
 import { readdirSync } from 'node:fs';
+import http from 'node:http';
 import { join } from 'node:path';
 import { test } from 'node:test';
 
@@ -269,15 +270,15 @@ test('MCP', async (t) => {
     held.open();
     await stream.finish();
 
-    const leaving = new AbortController();
     const sql = `SELECT SUM(n) FROM (${counting(10).replace('ORDER BY 1', '')}) AS numbers`;
     const body = JSON.stringify(message('tools/call', { name: 'run_sql', arguments: { sql } }));
     const headers = { ...busy.headers, 'content-type': 'application/json' };
-    const slow = fetch(`${busy.url}/mcp`, { method: 'POST', headers, body, signal: leaving.signal });
+    const slow = http.request(`${busy.url}/mcp`, { method: 'POST', headers, agent: false });
+    slow.on('error', () => {}).end(body);
     await waitFor('the call to hold its place', () => readdirSync(join(site.folder, 'state')).some((name) => name.startsWith('user-')));
     assertRefused(await busy.send(await busy.create(), 'Hello?'), 503, 'too-many-streams');
-    leaving.abort();
-    await assert.rejects(slow, { name: 'AbortError' });
+    // A reset, as lighttpd does not always pass on an orderly close.
+    slow.socket.resetAndDestroy();
     await waitFor('the place to be free', async () => (await look(busy)).status === 200);
   });
 

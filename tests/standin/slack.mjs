@@ -60,7 +60,7 @@ class Slack {
   #server = http.createServer((request, response) => this.#serve(request, response));
 
   async start() {
-    await once(this.#server.listen(0, '127.0.0.1'), 'listening');
+    await once(this.#server.listen(0, '127.0.0.1').unref(), 'listening');
     this.url = `http://127.0.0.1:${this.#server.address().port}/api`;
     return this;
   }
