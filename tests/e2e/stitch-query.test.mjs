@@ -43,6 +43,24 @@ const AS_IN_ONE_DATABASE = [
   "SELECT 'sales' AS kind, SUM(total) AS v FROM o UNION ALL SELECT 'help', SUM(cost) FROM t ORDER BY 1",
   `WITH RECURSIVE n (i) AS (SELECT 1 UNION ALL SELECT i + 1 FROM n WHERE i < 3)
    SELECT i, COUNT(*) AS c FROM ${OA} JOIN n ON n.i = o.qty GROUP BY i ORDER BY 1`,
+  ...[
+    'AND o.total > a.credit',
+    'WHERE o.total BETWEEN a.id AND a.credit OR a.id = o.id',
+    'AND a.id = o.qty + 3',
+    'AND a.id - o.qty <> 0',
+    'JOIN t ON t.customer = a.ref WHERE o.qty > t.cost',
+  ].map((filter) => `SELECT o.id FROM ${OA} ${filter} ORDER BY 1`),
+  `SELECT a.name, COUNT(CASE WHEN o.total > a.credit THEN 1 END) AS n FROM ${OA}
+   GROUP BY 1 HAVING SUM(o.total) > MAX(a.credit) ORDER BY 1`,
+  `SELECT o.id FROM ${OA}
+   WHERE placed_at >= '2025-02-11T00:00:00' AND '2025-02-13T10:30:00' >= placed_at ORDER BY 1`,
+  `SELECT id FROM (SELECT o.id, placed_at AS at FROM ${OA}) j WHERE at IN ('2025-02-11T10:30:00') ORDER BY 1`,
+  `SELECT CAST(CAST(SUM(qty) AS DECIMAL(10,2)) / 4 * 100 AS INTEGER) AS a,
+     CAST(CAST(SUM(qty) AS NUMERIC) / 8 * 100 AS INTEGER) AS b FROM ${OA}`,
+  `SELECT x FROM (SELECT o.qty AS x, a.id AS y FROM ${OA}) j WHERE x = y OR x > y ORDER BY 1`,
+  'SELECT o.id FROM o LEFT JOIN a ON a.ref = o.customer_id WHERE a.id = o.qty + 3 ORDER BY 1',
+  'SELECT name FROM a WHERE credit < (SELECT SUM(total) FROM o WHERE customer_id = ref) ORDER BY 1',
+  'SELECT name FROM a WHERE EXISTS (SELECT 1 FROM o WHERE customer_id = ref AND total > credit) ORDER BY 1',
 ];
 
 const COMPARES = /^In the final query: Line \d+, column \d+: this compares the parts \w and \w on/;
@@ -73,9 +91,17 @@ const REFUSED = [
   ['FROM o JOIN a USING (id)', COMPARES],
   ['FROM o NATURAL JOIN a', COMPARES],
   [`FROM ${OA} OR a.id = 1`, COMPARES],
-  [`FROM ${OA} AND a.id = o.id`, COMPARES],
-  [`FROM ${OA} WHERE o.total > a.credit`, COMPARES],
-  [`FROM (SELECT o.id AS x, a.id AS y FROM ${OA}) j WHERE x = y`, COMPARES],
+  ['FROM o JOIN a ON o.total > a.credit', COMPARES],
+  [`FROM ${OA} JOIN t ON t.id = a.id`, COMPARES],
+  [`FROM ${OA} JOIN t ON t.cost < a.credit`, COMPARES],
+  [`FROM ${OA} JOIN t ON t.customer = a.ref AND t.id = o.id`, COMPARES],
+  [`FROM ${OA} JOIN o x ON x.id = a.id`, COMPARES],
+  [`FROM ${OA} JOIN o x ON x.qty = o.qty AND x.id > a.id`, COMPARES],
+  [`FROM (SELECT x.id AS i, a.id AS j FROM ${OA}, o x) WHERE i = j`, COMPARES],
+  [`FROM ${OA} WHERE a.id IN (SELECT id FROM o)`, COMPARES],
+  [`FROM ${OA} WHERE a.id IN (SELECT x.id FROM o x WHERE x.qty = o.qty)`, COMPARES],
+  [`FROM ${OA} WHERE a.id = (SELECT MAX(id) FROM o)`, COMPARES],
+  ['FROM (SELECT id AS x FROM o) j, (SELECT id AS y FROM a) k WHERE x > y', COMPARES],
   ['FROM o JOIN p ON p.number = o.id', COMPARES],
   ['FROM o JOIN p ON p.number = o.region AND p.zone = o.id', COMPARES],
   ['FROM o JOIN o x ON x.qty = o.qty JOIN p ON p.number = o.id AND p.zone = x.region', COMPARES],
@@ -192,6 +218,13 @@ test('stitched queries', async (t) => {
     assert.equal(await dropped(`SELECT COUNT(*) FROM ${OA}`), both);
     assert.equal(await dropped(left), `The join left out ${accounts}.`);
     assert.equal(await dropped(`${left} WHERE a.id > 0`), both);
+    for (const filter of ['total > credit', 'total - credit > 0', 'ABS(credit) > 1 OR a.id = 2']) {
+      assert.equal(await dropped(`${left} WHERE ${filter}`), both, filter);
+    }
+    for (const filter of ['total > COALESCE(credit, 0)', 'credit > 1 OR total > 1']) {
+      assert.equal(await dropped(`${left} WHERE ${filter}`), `The join left out ${accounts}.`, filter);
+    }
+    assert.equal(await dropped(`SELECT COUNT(*) FROM ${OA} AND o.total > a.credit`), both);
     assert.equal(await dropped(left.replace('LEFT', 'FULL')), undefined);
     assert.equal(await dropped(`SELECT 1 FROM ${OA} WHERE o.id < 10 AND a.id < 5`), undefined);
     for (const filter of [
@@ -203,10 +236,30 @@ test('stitched queries', async (t) => {
     assert.deepEqual((await run(`SELECT COUNT(*) FROM ${OA}`)).rows, [[60 - 11]]);
   });
 
+  await t.test('count a further equality as part of the join', async () => {
+    const texts = {
+      o: 'SELECT customer_id, id / 12 AS month, total FROM orders WHERE id < 60',
+      t: "SELECT customer, '0' || (id / 6) AS month, cost FROM tickets",
+    };
+    const sql = 'SELECT COUNT(*), SUM(total) FROM o JOIN t ON o.month = t.month AND customer = customer_id';
+    const result = await run(sql, texts);
+    assert.equal(result.rows[0][0], 15);
+    assert.deepEqual(result.warnings, [
+      { code: 'unmatched-rows', message: 'The join left out 44 of the 59 rows of o, with no match in t.' },
+    ]);
+  });
+
+  await t.test('may join parts 32 times, and no more', async () => {
+    const joins = (count) => stitched(Array(count).fill(`SELECT COUNT(*) FROM ${OA}`).join(' UNION ALL '));
+    assert.deepEqual((await answer(site, joins(32))).rows, Array(32).fill([49]));
+    await assertFails(site, joins(33), /joined at most 32 times/);
+  });
+
   await t.test('count the rows that a join multiplies, where that can mislead', async () => {
     const multiplied = async (sql, texts) => warning(await run(sql, texts), 'fan-out');
     const credit = /^10 rows of a match several rows of o, and the join makes 49 rows of them\. SUM\(/;
     assert.match(await multiplied(`SELECT SUM(a.credit) FROM ${OA}`), credit);
+    assert.match(await multiplied(`SELECT SUM(credit) FROM ${OA} AND total > credit`), /makes up to 49 rows/);
     assert.match(await multiplied(`SELECT SUM(c) FROM (SELECT credit AS c FROM ${OA})`), credit);
     assert.match(
       await multiplied(`SELECT SUM(o.total) FROM ${OA} JOIN t ON t.customer = a.ref`),
@@ -222,7 +275,22 @@ test('stitched queries', async (t) => {
       }),
       /^1 row of o matches several rows of a, where the saved key expects one, .* 2 rows of it/,
     );
+    const star = `FROM ${OA} JOIN t ON t.customer = a.ref`;
+    const lookUp = (column) => `(SELECT ${column} FROM a WHERE ref = customer_id)`;
+    for (const [sql, message] of [
+      [`SELECT COUNT(*) ${star}`, /^6 rows of a match several rows of t/],
+      [`SELECT SUM(total * cost) ${star}`, /^6 rows of a match several rows of t/],
+      [`SELECT SUM(credit - total) FROM ${OA}`, credit],
+      [`SELECT SUM(${lookUp('credit')}) FROM o`, credit],
+      ['SELECT (SELECT total FROM o WHERE customer_id = ref) FROM a', /^For 10 rows of a, .* just one/],
+    ]) {
+      assert.match(String(await multiplied(sql)), message, sql);
+    }
     for (const sound of [
+      `SELECT ${lookUp('name')}, SUM(total) FROM o GROUP BY 1`,
+      'SELECT (SELECT total FROM o WHERE customer_id = ref ORDER BY id LIMIT 1) FROM a',
+      'SELECT 1 FROM a WHERE 1 IN (SELECT qty FROM o WHERE customer_id = ref)',
+      `SELECT COUNT(*) FROM ${OA} JOIN (SELECT DISTINCT customer FROM t) ON customer = ref`,
       `SELECT a.tier, SUM(o.total), COUNT(DISTINCT a.id), MAX(a.credit) FROM ${OA} GROUP BY 1`,
       `SELECT SUM(o.qty * a.credit), SUM(CASE WHEN a.id > 1 THEN 1 END) FROM ${OA}`,
       `SELECT SUM(a.credit) FROM ${OA} WHERE o.id < 10`,
