@@ -41,8 +41,10 @@ include doc/local.mk
 include etc/local.mk
 include tests/local.mk
 
+dist-hook: dist-vendor dist-tests
+
 # For .ci/lint: the preprocessor's flags, one to a line.
 print-cppflags:
 	@printf '%s\n' $(DEFS) $(AM_CPPFLAGS) $(CPPFLAGS)
 
-.PHONY: print-cppflags
+.PHONY: dist-vendor dist-tests print-cppflags

@@ -30,5 +30,13 @@ bench: tests/bench/stitch-driver$(EXEEXT) $(bin_PROGRAMS) $(pkglibexec_PROGRAMS)
 
 .PHONY: bench
 
-EXTRA_DIST += tests/bench/run.mjs tests/bench/stitch.bench.mjs
-EXTRA_DIST += tests/run.mjs tests/e2e tests/slow tests/standin tests/support
+EXTRA_DIST += tests/run.mjs tests/e2e tests/slow tests/standin
+
+# Programs are built in these folders, so in EXTRA_DIST they would bring their objects along.
+dist-tests:
+	for folder in tests/bench tests/support; do \
+	    $(MKDIR_P) '$(distdir)'/$$folder || exit; \
+	    for file in '$(srcdir)'/$$folder/*; do \
+	        case $$file in *.c | *.json | *.mjs) cp -fp "$$file" '$(distdir)'/$$folder || exit ;; esac; \
+	    done; \
+	done

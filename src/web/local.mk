@@ -68,7 +68,7 @@ src/web/page_files.c: $(embed) $(page_index) $(page_files) $(srcdir)/src/web/loc
 	$(SHELL) $(embed) web_page_files src/web/index.html $(page_files) $(vendor_files) >$@.tmp && \
 	echo "const char web_page_version[] = \"$$version\";" >>$@.tmp && mv $@.tmp $@
 
-dist-hook:
+dist-vendor:
 	$(SHELL) $(vendor) $(srcdir)
 	$(MKDIR_P) '$(distdir)/vendor'
 	cp $(vendor_files) $(vendor_licenses) $(srcdir)/vendor/checksum '$(distdir)/vendor'

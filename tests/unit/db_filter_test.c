@@ -239,8 +239,7 @@ static void assert_uses_index(const char *declared, const char *value, const cha
     struct db_sql *sql = statement(fx.engine == SQLITE ? "EXPLAIN QUERY PLAN " : "EXPLAIN ");
     db_sql_add(sql, "SELECT t0.id FROM t t0 WHERE ");
     db_sql_identical(sql, "t0", column(t, "v"), parsed(column(t, "v"), text));
-    assert_holds(spelled(rows_of(sql)), by_engine("INDEX by_v (v", "by_v",
-                                                  on_mysql() ? "using by_v (v" : "ref|by_v|by_v"));
+    assert_holds(spelled(rows_of(sql)), by_engine("INDEX by_v (v", "by_v", "ref|by_v|by_v"));
 }
 
 static void fences_on_an_index(void **state)
