@@ -4,7 +4,7 @@ import { spawn } from 'node:child_process';
 import { once } from 'node:events';
 import { describe, test } from 'node:test';
 
-import { ENGINES, SERVER_ENGINES, createDatabase, onMysql } from '../support/databases.mjs';
+import { PROCESS_LIST, ENGINES, SERVER_ENGINES, createDatabase, onMysql } from '../support/databases.mjs';
 import { png } from '../support/images.mjs';
 import {
   RECORDED,
@@ -393,8 +393,8 @@ const RIVALS = {
       CREATE PROCEDURE pause() WHILE NOT EXISTS (SELECT 1 FROM barrier) DO DO SLEEP(0.1); END WHILE //
       SET TRANSACTION ISOLATION LEVEL READ COMMITTED //
       BEGIN // ${sql} // CALL pause() // COMMIT //`,
-    pausing: "SELECT id FROM information_schema.processlist WHERE db = DATABASE() AND state = 'User sleep'",
-    blocked: `SELECT id FROM information_schema.processlist
+    pausing: `SELECT id FROM ${PROCESS_LIST} WHERE db = DATABASE() AND state = 'User sleep'`,
+    blocked: `SELECT id FROM ${PROCESS_LIST}
       WHERE db = DATABASE() AND id <> CONNECTION_ID() AND info REGEXP 'orders|customers' AND ${onMysql ? 'time > 1' : 'time_ms > 100'}`,
   },
 };

@@ -2,7 +2,7 @@
 import assert from 'node:assert/strict';
 import { describe, test } from 'node:test';
 
-import { ENGINES, SERVER_ENGINES, STORED_UUID, onMysql } from '../support/databases.mjs';
+import { PROCESS_LIST, ENGINES, SERVER_ENGINES, STORED_UUID, onMysql } from '../support/databases.mjs';
 import { toolsOf, write } from '../support/orders.mjs';
 import {
   BY_YEAR,
@@ -29,7 +29,7 @@ const ENDLESS = `SELECT SUM(a.n + b.n) FROM (${counting(6)}) a CROSS JOIN (${cou
 const ACTIVE = {
   postgresql: `SELECT pid FROM pg_stat_activity WHERE datname = current_database()
     AND state = 'active' AND query LIKE '%digits%' AND pid <> pg_backend_pid()`,
-  mariadb: `SELECT id FROM information_schema.processlist WHERE db = DATABASE()
+  mariadb: `SELECT id FROM ${PROCESS_LIST} WHERE db = DATABASE()
     AND info LIKE '%digits%' AND id <> CONNECTION_ID()`,
 };
 

@@ -1,5 +1,5 @@
 // A small database for tests that need something to look up, and a view that never answers.
-import { createDatabase } from './databases.mjs';
+import { PROCESS_LIST, createDatabase } from './databases.mjs';
 import { startSite } from './responder.mjs';
 import { waitFor } from './system.mjs';
 
@@ -18,7 +18,7 @@ const ENDLESS = {
 const SLEEPERS = {
   postgresql: `SELECT pid FROM pg_stat_activity
     WHERE datname = current_database() AND wait_event = 'PgSleep'`,
-  mariadb: `SELECT id FROM information_schema.processlist
+  mariadb: `SELECT id FROM ${PROCESS_LIST}
     WHERE db = DATABASE() AND state = 'User sleep'`,
 };
 

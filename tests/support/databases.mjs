@@ -54,6 +54,9 @@ export const STORED_UUID = onMysql
   ? 'a0eebc99-9c0b-4ef8-bb6d-6bb9bd380a11'
   : 'A0EEBC99-9C0B-4EF8-BB6D-6BB9BD380A11';
 
+/** On MySQL, information_schema's list fails while any session's statement holds an emoji. */
+export const PROCESS_LIST = `${onMysql ? 'performance' : 'information'}_schema.processlist`;
+
 const SHIPPED_SCRIPTS = { sqlite: 'sqlite', postgresql: 'postgresql', mariadb: 'mysql' };
 const CHINOOK_SCRIPTS = { sqlite: 'sqlite', postgresql: 'postgres', mariadb: 'mysql' };
 

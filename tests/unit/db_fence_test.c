@@ -201,8 +201,9 @@ static void assert_query_ends(void)
         by_engine("SELECT 0",
                   "SELECT COUNT(*) FROM pg_stat_activity WHERE datname = current_database()"
                   " AND state <> 'idle' AND pid <> pg_backend_pid()",
-                  "SELECT COUNT(*) FROM information_schema.PROCESSLIST WHERE DB = DATABASE()"
-                  " AND COMMAND <> 'Sleep' AND ID <> CONNECTION_ID()");
+                  format("SELECT COUNT(*) FROM %s WHERE DB = DATABASE()"
+                         " AND COMMAND <> 'Sleep' AND ID <> CONNECTION_ID()",
+                         process_list()));
     for (int tries = 0; tries < 200 && strcmp(ask(running), "0") != 0; tries++)
         poll(NULL, 0, 50);
     assert_string_equal(ask(running), "0");

@@ -67,6 +67,9 @@ void check_holds(const char *text, const char *part, const char *file, int line)
 const char *by_engine(const char *sqlite, const char *postgresql, const char *mariadb);
 const char *format(const char *form, ...) PRINTF_LIKE(1, 2);
 
+/* The table of MariaDB's or MySQL's sessions. */
+const char *process_list(void);
+
 /* The type of a primary key that the engine numbers. */
 const char *key_type(void);
 

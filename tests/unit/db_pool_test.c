@@ -140,8 +140,9 @@ static void assert_query_ends(void)
         by_engine("SELECT 0",
                   "SELECT COUNT(*) FROM pg_stat_activity WHERE datname = current_database()"
                   " AND state = 'active' AND query LIKE 'SELECT SUM%'",
-                  "SELECT COUNT(*) FROM information_schema.PROCESSLIST WHERE DB = DATABASE()"
-                  " AND INFO LIKE 'SELECT SUM%'");
+                  format("SELECT COUNT(*) FROM %s WHERE DB = DATABASE()"
+                         " AND INFO LIKE 'SELECT SUM%%'",
+                         process_list()));
     for (int tries = 0; tries < 200 && strcmp(ask(running), "0") != 0; tries++)
         poll(NULL, 0, 50);
     assert_string_equal(ask(running), "0");
@@ -243,8 +244,9 @@ static void kill_other_sessions(void)
     const char *others = by_engine(NULL,
                                    "SELECT pid FROM pg_stat_activity WHERE pid <> pg_backend_pid()"
                                    " AND datname = current_database()",
-                                   "SELECT ID FROM information_schema.PROCESSLIST"
-                                   " WHERE ID <> CONNECTION_ID() AND DB = DATABASE()");
+                                   format("SELECT ID FROM %s"
+                                          " WHERE ID <> CONNECTION_ID() AND DB = DATABASE()",
+                                          process_list()));
     struct strings ids;
     assert_ok(text_split(fx.arena, ask(others), ' ', &ids));
     for (size_t i = 0; i < ids.count; i++)
