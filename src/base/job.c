@@ -47,7 +47,8 @@ static bool require_running(enum job_state state, struct error *err)
     if (state == JOB_CLIENT_GONE)
         return fail(err, ERROR_CANCELLED, "The client left.");
     if (state == JOB_SHUTDOWN)
-        return fail(err, ERROR_CANCELLED, "The server is stopping or restarting. Please ask again.");
+        return fail(err, ERROR_CANCELLED,
+                    "The server is stopping or restarting. Please ask again.");
     return true;
 }
 
