@@ -169,8 +169,8 @@ test('a child that is down at start-up serves from its cached catalog', async (t
 
   await server.start();
   for (const front of fronts) {
+    await waitFor('a worker to try loading again', async () => (await health(front))[1] === 'ok');
     assert.deepEqual((await read(front, 'crm')).rows, [[7]]);
-    assert.deepEqual(await health(front), [200, 'ok']);
   }
 });
 

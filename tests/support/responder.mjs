@@ -7,12 +7,14 @@
 //     assert.equal(answer.text, 'Hello.');
 //   });
 import assert from 'node:assert/strict';
+import { once } from 'node:events';
 import { appendFileSync, readFileSync, writeFileSync } from 'node:fs';
+import http from 'node:http';
 import { join } from 'node:path';
 
 import { Client, PASSWORD, basicAuthorization } from './client.mjs';
 import { Site } from './site.mjs';
-import { buildFolder, freePort, listens, startDaemon, temporaryFolder } from './system.mjs';
+import { buildFolder, freePort, startDaemon, temporaryFolder } from './system.mjs';
 import { startShipped } from './web-servers.mjs';
 
 export { PASSWORD, assertRefused } from './client.mjs';
@@ -61,6 +63,13 @@ ${lighttpd}
 `;
 }
 
+/** lighttpd listens before it has started its workers, and a signal then would orphan them. */
+async function answers(port) {
+  const options = { host: '127.0.0.1', port, method: 'OPTIONS', path: '*', agent: false };
+  const [response] = await once(http.request(options).end(), 'response').catch(() => []);
+  return response?.resume();
+}
+
 async function startLighttpd(env, { mode = 'fastcgi', mount = '/_chat', ...options }) {
   const folder = temporaryFolder('web');
   const port = await freePort();
@@ -70,7 +79,7 @@ async function startLighttpd(env, { mode = 'fastcgi', mount = '/_chat', ...optio
   for (const name of ['users', 'pids']) writeFileSync(file(name), '');
   const daemon = await startDaemon('lighttpd', ['-D', '-f', file('lighttpd.conf')], {
     env: { PATH: env.PATH },
-    ready: () => listens(port),
+    ready: () => answers(port),
   });
   const origin = `http://127.0.0.1:${port}`;
   return {
