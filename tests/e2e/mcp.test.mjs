@@ -259,7 +259,8 @@ test('MCP', async (t) => {
 
   await t.test('a call and an answer share the caps on streams', async () => {
     site.configure({ config: { chat: { 'max-streams-per-user': 1 }, sql: { timeout: 600 } } });
-    const server = await site.addServer({ noticesHangUp: true });
+    // Before a response has begun, lighttpd does not always pass on that a client has left.
+    const server = await site.addServer({ setup: 'nginx' });
     const [busy, zoe] = [server.as('ann'), server.as('zoe')];
     const look = (user) => previous(user, 'tools/call', { name: 'run_sql', arguments: CLUBS });
     const held = gate();
@@ -277,8 +278,7 @@ test('MCP', async (t) => {
     slow.on('error', () => {}).end(body);
     await waitFor('the call to hold its place', () => readdirSync(join(site.folder, 'state')).some((name) => name.startsWith('user-')));
     assertRefused(await busy.send(await busy.create(), 'Hello?'), 503, 'too-many-streams');
-    // A reset, as lighttpd does not always pass on an orderly close.
-    slow.socket.resetAndDestroy();
+    slow.destroy();
     await waitFor('the place to be free', async () => (await look(busy)).status === 200);
   });
 
