@@ -27,7 +27,7 @@ static bool driver_failed(const struct db_attempt *attempt)
 
 static bool is_mysql(const struct db_attempt *attempt)
 {
-    return attempt->connection->engine == &db_mariadb || attempt->connection->engine == &db_mysql;
+    return db_is_mysql_family(attempt->connection->engine);
 }
 
 void db_driver_column(const struct db_attempt *attempt, SQLHSTMT statement, size_t index,

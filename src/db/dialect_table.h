@@ -85,6 +85,11 @@ struct db_dialect {
 extern const struct db_dialect db_sqlite, db_postgresql, db_mariadb, db_mysql, db_sqlserver,
     db_generic;
 
+static inline bool db_is_mysql_family(const struct db_dialect *dialect)
+{
+    return dialect == &db_mariadb || dialect == &db_mysql;
+}
+
 /* Describes a column by the name that pg_type has for its type. */
 void db_postgresql_describe(struct db_column *column, const char *type_name);
 

@@ -153,8 +153,7 @@ static SQLRETURN prepare_then_execute(SQLHSTMT statement, const void *text)
  * quotes the statement, for a printf format. */
 static bool must_prepare_first(const struct db_connection *connection, const char *text)
 {
-    return (connection->engine == &db_mariadb || connection->engine == &db_mysql) &&
-           strchr(text, '%') != NULL;
+    return db_is_mysql_family(connection->engine) && strchr(text, '%') != NULL;
 }
 
 /* `generic` prints the standard's quotes around names, and within strings. */

@@ -19,11 +19,6 @@ static const char *const statement_words[] = {
     "TRUNCATE", "UPDATETEXT",     "USE",       "WAITFOR",    "WRITETEXT",
 };
 
-static bool is_mysql(const struct db_dialect *dialect)
-{
-    return dialect == &db_mariadb || dialect == &db_mysql;
-}
-
 /* A number needs no space after it, so 1e0INTO ends in a word. */
 static bool is_word(const char *at, size_t size, const char *word)
 {
@@ -50,7 +45,7 @@ static char closer_of(const struct db_dialect *engine, char opener)
     if (opener == '[' && (engine == &db_sqlite || engine == &db_sqlserver))
         return ']';
     bool quotes = opener == '\'' || opener == '"' ||
-                  (opener == '`' && (engine == &db_sqlite || is_mysql(engine)));
+                  (opener == '`' && (engine == &db_sqlite || db_is_mysql_family(engine)));
     return (char)(quotes ? opener : '\0');
 }
 
