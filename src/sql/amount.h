@@ -16,8 +16,7 @@ struct sql_amounts {
     struct sql_amount **outputs; /* by the query's id */
     struct arena *arena;
     bool failed;
-    bool
-        sums_inexactly; /* some SUM is of values that come from decimals, and are no longer exact */
+    bool sums_inexactly; /* some SUM is of inexact values that come from decimals */
 };
 
 /* Reads the types and scales of the columns as they are now. The arena owns the result, which is
