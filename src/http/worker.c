@@ -1,5 +1,6 @@
 #include "http/worker.h"
 
+#include "base/clock.h"
 #include "base/log.h"
 #include "base/thread.h"
 #include "http/stop.h"
@@ -14,6 +15,7 @@ enum {
     SOCKET_TIMEOUT_SECONDS = 120,
     ACCEPT_PAUSE_MS = 100,
     REFRESH_PAUSE_MS = 1000,
+    LET_GO_WAIT_MS = 5000,
     WAKE_SIGNAL = SIGUSR2,
 };
 
@@ -26,12 +28,12 @@ struct acceptor {
 /* Static, because threads that wait in accept() outlive worker_run(). */
 static struct {
     pthread_mutex_t mutex;
-    pthread_cond_t request_ended;
+    pthread_cond_t fewer; /* acceptors or requests */
     struct responder *responder;
     struct acceptor *acceptors;
     int idle, busy;
     bool stopping;
-} worker = { .mutex = PTHREAD_MUTEX_INITIALIZER, .request_ended = PTHREAD_COND_INITIALIZER };
+} worker = { .mutex = PTHREAD_MUTEX_INITIALIZER };
 
 static void *accept_requests(void *unused);
 
@@ -66,7 +68,7 @@ static bool end_request(void)
     bool wanted = worker.idle < MAX_IDLE_THREADS;
     worker.idle += wanted;
     worker.busy--;
-    pthread_cond_signal(&worker.request_ended);
+    pthread_cond_signal(&worker.fewer);
     pthread_mutex_unlock(&worker.mutex);
     return wanted;
 }
@@ -107,6 +109,7 @@ static void leave_acceptors(const struct acceptor *self)
     while (*link != self)
         link = &(*link)->next;
     *link = self->next;
+    pthread_cond_signal(&worker.fewer);
     pthread_mutex_unlock(&worker.mutex);
 }
 
@@ -145,6 +148,11 @@ static void stop_accepting(void)
         return; /* and then requests are turned away one by one */
     for (const struct acceptor *each = worker.acceptors; each != NULL; each = each->next)
         pthread_kill(each->thread, WAKE_SIGNAL);
+    /* Until it has run again, a signalled thread can still take a connection. The wait is bounded
+     * because one that took a connection earlier may be reading from a silent peer. */
+    int64_t deadline = clock_ms() + LET_GO_WAIT_MS;
+    while (worker.acceptors != NULL && clock_wait(&worker.fewer, &worker.mutex, deadline))
+        continue;
 }
 
 static void *accept_requests(void *unused)
@@ -171,7 +179,7 @@ bool worker_run(struct responder *responder)
 {
     worker.responder = responder;
     pthread_mutex_lock(&worker.mutex);
-    bool started = FCGX_Init() == 0 && add_thread();
+    bool started = clock_cond_init(&worker.fewer) && FCGX_Init() == 0 && add_thread();
     pthread_mutex_unlock(&worker.mutex);
     if (!started)
         return false;
@@ -188,7 +196,7 @@ bool worker_run(struct responder *responder)
     log_number(&line, "open-requests", worker.busy);
     log_end(&line);
     while (worker.busy > 0)
-        pthread_cond_wait(&worker.request_ended, &worker.mutex);
+        pthread_cond_wait(&worker.fewer, &worker.mutex);
     pthread_mutex_unlock(&worker.mutex);
     return true;
 }
