@@ -10,6 +10,7 @@ libtablechat_a_SOURCES =
 nodist_libtablechat_a_SOURCES =
 
 AM_CFLAGS = $(TC_CFLAGS)
+AM_LDFLAGS = $(TC_LDFLAGS)
 AM_CPPFLAGS = -I$(top_srcdir)/src \
 	-DBINDIR='"$(bindir)"' \
 	-DSYSCONFDIR='"$(sysconfdir)"' \

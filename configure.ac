@@ -11,19 +11,34 @@ AC_PROG_RANLIB
 AM_PROG_AR
 AC_SYS_LARGEFILE
 
-dnl tc_try_cflag(FLAG): adds FLAG to TC_CFLAGS if the compiler takes it.
-AC_DEFUN([TC_TRY_CFLAG], [
-  AC_MSG_CHECKING([whether $CC takes $1])
+dnl TC_TRY_FLAGS(VARIABLE, FLAGS, [ALONG-WITH]): adds FLAGS to VARIABLE if a program links with them.
+AC_DEFUN([TC_TRY_FLAGS], [
+  AC_MSG_CHECKING([whether $CC takes $2])
   tc_saved_cflags=$CFLAGS
-  CFLAGS="$CFLAGS $1"
-  AC_LINK_IFELSE([AC_LANG_PROGRAM()],
-    [TC_CFLAGS="$TC_CFLAGS $1"; AC_MSG_RESULT([yes])], [AC_MSG_RESULT([no])])
+  CFLAGS="$CFLAGS $3 $2"
+  AC_LINK_IFELSE([AC_LANG_SOURCE([[#include <string.h>
+int main(int count, char **words) { char copy[64]; return !strncpy(copy, *words, (size_t)count); }]])],
+    [$1="$$1 $2"; AC_MSG_RESULT([yes])], [AC_MSG_RESULT([no])])
   CFLAGS=$tc_saved_cflags
 ])
 for tc_flag in -std=c11 -pthread -Wall -Wextra -Wshadow -Wformat=2 -Wmissing-prototypes \
     -Wstrict-prototypes -Wvla; do
-  TC_TRY_CFLAG([$tc_flag])
+  TC_TRY_FLAGS([TC_CFLAGS], [$tc_flag])
 done
+
+dnl A compiler may only warn of a flag that it ignores, or of a _FORTIFY_SOURCE that is set already.
+AC_ARG_ENABLE([hardening],
+  [AS_HELP_STRING([--disable-hardening], [add no flags that guard against memory faults])])
+AS_IF([test "x$enable_hardening" != xno], [
+  for tc_flag in -D_FORTIFY_SOURCE=2 -fstack-protector-strong -fstack-clash-protection \
+      -fcf-protection -fPIE; do
+    TC_TRY_FLAGS([TC_CFLAGS], [$tc_flag], [-Werror])
+  done
+  for tc_flag in -pie -Wl,-z,relro -Wl,-z,now -Wl,-z,noexecstack; do
+    TC_TRY_FLAGS([TC_LDFLAGS], [$tc_flag], [$TC_CFLAGS -Werror])
+  done])
+AC_SUBST([TC_LDFLAGS])
+
 AC_ARG_ENABLE([werror], [AS_HELP_STRING([--enable-werror], [treat warnings as errors])])
 AS_IF([test "x$enable_werror" = xyes], [TC_CFLAGS="$TC_CFLAGS -Werror"])
 AC_SUBST([TC_CFLAGS])
