@@ -34,7 +34,8 @@ struct transfer {
     struct client client;
     const struct fetch_request *request;
     struct fetch_response *response;
-    int64_t deadline;
+    int64_t deadline; /* for the next sign of life */
+    int64_t cut_off;  /* for the whole request */
     curl_off_t sent;
     size_t received;
     bool draining;
@@ -104,7 +105,9 @@ static bool take_client(struct fetch_pool *pool, struct client *client_out)
     if (pthread_once(&curl_once, start_curl) != 0 || !curl_ready)
         return false;
     *client_out = (struct client){ curl_multi_init(), curl_easy_init() };
-    if (client_out->multi != NULL && client_out->easy != NULL)
+    /* A multi handle made with no descriptor to spare works, but can never be woken. */
+    if (client_out->multi != NULL && client_out->easy != NULL &&
+        curl_multi_wakeup(client_out->multi) == CURLM_OK)
         return true;
     close_client(*client_out);
     return false;
@@ -270,9 +273,9 @@ static bool set_request(struct transfer *transfer, struct arena *arena)
     return headers != NULL && cause != NULL && SET(easy, URL, request->url) &&
            SET(easy, HTTPHEADER, headers) &&
            (request->body == NULL || SET(easy, POSTFIELDS, request->body)) &&
-           SET(easy, TIMEOUT, (long)request->time_limit) && SET(easy, ERRORBUFFER, cause) &&
-           SET(easy, HEADERFUNCTION, on_header) && SET(easy, HEADERDATA, transfer) &&
-           SET(easy, WRITEFUNCTION, on_body) && SET(easy, WRITEDATA, transfer);
+           SET(easy, ERRORBUFFER, cause) && SET(easy, HEADERFUNCTION, on_header) &&
+           SET(easy, HEADERDATA, transfer) && SET(easy, WRITEFUNCTION, on_body) &&
+           SET(easy, WRITEDATA, transfer);
 }
 
 static enum fetch_outcome outcome_of(const struct transfer *transfer, CURLcode result)
@@ -299,6 +302,18 @@ static bool is_silent(struct transfer *transfer)
     return clock_ms() >= transfer->deadline;
 }
 
+static bool is_out_of_time(struct transfer *transfer)
+{
+    struct fetch_response *response = transfer->response;
+    if (clock_ms() >= transfer->cut_off) {
+        response->outcome = FETCH_OVERDUE;
+        response->cause = "the request took too long";
+    } else if (is_silent(transfer)) {
+        response->outcome = FETCH_SILENT;
+    }
+    return response->outcome == FETCH_OVERDUE || response->outcome == FETCH_SILENT;
+}
+
 static void wake(void *multi)
 {
     curl_multi_wakeup(multi);
@@ -314,6 +329,8 @@ static bool fail_curl(struct error *err, const char *cause)
 static bool run(struct transfer *transfer, struct job *job, CURLcode *result_out, struct error *err)
 {
     CURLM *multi = transfer->client.multi;
+    int64_t limit = transfer->request->time_limit;
+    transfer->cut_off = limit > 0 ? clock_ms() + limit * 1000 : INT64_MAX;
     postpone_deadline(transfer);
     CURLMcode code = curl_multi_add_handle(multi, transfer->client.easy);
     int count = 0;
@@ -323,14 +340,15 @@ static bool run(struct transfer *transfer, struct job *job, CURLcode *result_out
             *result_out = done->data.result;
             return true;
         }
-        if (is_silent(transfer)) {
-            transfer->response->outcome = FETCH_SILENT;
+        if (is_out_of_time(transfer)) {
             *result_out = CURLE_OPERATION_TIMEDOUT;
             return true;
         }
         if (!job_enter_blocking(job, wake, multi, err))
             return false;
-        code = curl_multi_poll(multi, NULL, 0, clock_ms_until(transfer->deadline), NULL);
+        int64_t until =
+            transfer->deadline < transfer->cut_off ? transfer->deadline : transfer->cut_off;
+        code = curl_multi_poll(multi, NULL, 0, clock_ms_until(until), NULL);
         job_leave_blocking(job);
     }
     return fail_curl(err, curl_multi_strerror(code));

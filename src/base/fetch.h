@@ -36,6 +36,7 @@ enum fetch_outcome {
     FETCH_UNREACHABLE, /* no response began */
     FETCH_UNTRUSTED,   /* the certificate could not be verified */
     FETCH_SILENT,      /* the timeout passed */
+    FETCH_OVERDUE,     /* the time limit passed */
     FETCH_CUT,         /* the response broke off */
     FETCH_TOO_LARGE,
     FETCH_ABORTED, /* by on_body */

@@ -22,7 +22,8 @@ struct config_model {
     const char *ca_file;      /* NULL for the system's certificates */
     int max_tokens;
     int context_tokens;
-    int timeout; /* seconds of silence */
+    int timeout;    /* seconds of silence */
+    int time_limit; /* seconds for one request */
 
     /* For openai alone */
     const char *api_key_header;   /* "authorization" or "api-key" */
@@ -75,6 +76,7 @@ struct config_chat {
     int max_streams;
     int max_streams_per_user;
     int heartbeat;      /* seconds */
+    int client_timeout; /* seconds */
     int drain_timeout;  /* seconds */
     int daily_turn_cap; /* 0 for none */
     bool shared_conversations;

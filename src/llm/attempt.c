@@ -108,6 +108,8 @@ static bool check_outcome(const struct fetch_response *response, struct error *e
         return llm_fail(err, LLM_FAULT_UNTRUSTED, response->cause);
     case FETCH_SILENT:
         return llm_fail(err, LLM_FAULT_TIMED_OUT, "silent for as long as timeout allows");
+    case FETCH_OVERDUE:
+        return llm_fail(err, LLM_FAULT_OVERDUE, "unfinished when time-limit passed");
     case FETCH_CUT:
         return llm_fail(err, LLM_FAULT_CUT, response->cause);
     case FETCH_TOO_LARGE:
@@ -132,6 +134,7 @@ bool llm_attempt_exchange(struct llm_attempt *attempt, const struct llm_exchange
         .headers = exchange->headers,
         .body = js_print(scratch, exchange->body),
         .timeout = attempt->settings->timeout,
+        .time_limit = attempt->settings->time_limit,
         .size_limit = LLM_MAX_STREAM,
         .on_body = receive,
         .context = &receiver,

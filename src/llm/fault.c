@@ -36,6 +36,7 @@ static const struct {
     [LLM_FAULT_UNTRUSTED] = { false, "The model service's certificate could not be "
                                      "verified." MEND("base-url and ca-file") },
     [LLM_FAULT_ANSWER_TOO_LARGE] = { false, "The model's answer was too large to accept." },
+    [LLM_FAULT_OVERDUE] = { false, "The model took too long over its answer." MEND("time-limit") },
     [LLM_FAULT_RATE_LIMITED] = { true, "The model service is getting too many requests from this "
                                        "server. Please try again in a minute." },
     [LLM_FAULT_OVERLOADED] = { true, "The model service is overloaded." TRY_AGAIN },
