@@ -26,8 +26,9 @@ int main(void)
     }
     bool served = true;
     if (is_cgi) {
-        responder_answer(responder, &(struct gateway){ 0 });
-        gateway_finish_cgi();
+        struct gateway gateway = { 0 };
+        responder_answer(responder, &gateway);
+        gateway_finish_cgi(&gateway);
     } else {
         served = worker_run(responder);
     }

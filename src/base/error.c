@@ -2,6 +2,7 @@
 
 #include "base/text.h"
 
+#include <errno.h>
 #include <stdarg.h>
 #include <stdio.h>
 #include <string.h>
@@ -70,6 +71,21 @@ void error_errno(struct error *err, int errnum)
 {
     if (strerror_r(errnum, err->detail, sizeof err->detail) != 0)
         error_detail(err, "error %d", errnum);
+}
+
+bool error_is_shortage(int errnum)
+{
+    return errnum == ENOSPC || errnum == EDQUOT || errnum == EMFILE || errnum == ENFILE ||
+           errnum == EAGAIN || errnum == ENOMEM;
+}
+
+bool fail_system(struct error *err, const char *attempt)
+{
+    int cause = errno;
+    error_set(err, error_is_shortage(cause) ? ERROR_UNAVAILABLE : ERROR_INTERNAL,
+              "The server could not %s.", attempt);
+    error_errno(err, cause);
+    return false;
 }
 
 const char *error_name(enum error_code code)

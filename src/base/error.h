@@ -17,7 +17,7 @@ enum error_code {
     ERROR_QUOTA_EXCEEDED,
     ERROR_CONFIGURATION,
     ERROR_TOO_MANY_STREAMS,
-    ERROR_UNAVAILABLE, /* a database is unreachable, busy or too slow; nothing was written */
+    ERROR_UNAVAILABLE, /* a database is down or busy, or the machine is full; nothing was written */
     ERROR_STITCH_INCOMPLETE,
     ERROR_REFUSAL,
     ERROR_PROVIDER,
@@ -27,6 +27,8 @@ enum error_code {
 };
 
 enum { ERROR_TEXT_SIZE = 512 };
+
+#define ERROR_NO_MEMORY_MESSAGE "The server ran out of memory."
 
 struct error {
     enum error_code code;
@@ -50,9 +52,16 @@ void error_prefix(struct error *err, const char *format, ...) PRINTF_LIKE(2, 3);
 /* Sets the detail to the text of `errnum`. */
 void error_errno(struct error *err, int errnum);
 
+/* Whether `errnum` says that disk space, descriptors, processes or memory have run out. */
+bool error_is_shortage(int errnum);
+
+/* Reports the failed system call that set errno, and is false. The message continues "The server
+ * could not". A shortage gives ERROR_UNAVAILABLE, and anything else ERROR_INTERNAL. */
+bool fail_system(struct error *err, const char *attempt);
+
 /* error_set(), as an expression that is false. A macro, so that analysers see the result. */
 #define fail(err, ...) (error_set(err, __VA_ARGS__), error_false())
-#define fail_memory(err) fail(err, ERROR_INTERNAL, "The server ran out of memory.")
+#define fail_memory(err) fail(err, ERROR_INTERNAL, ERROR_NO_MEMORY_MESSAGE)
 
 static inline bool error_false(void)
 {

@@ -49,6 +49,8 @@ static bool require_running(enum job_state state, struct error *err)
     if (state == JOB_SHUTDOWN)
         return fail(err, ERROR_CANCELLED,
                     "The server is stopping or restarting. Please ask again.");
+    if (state == JOB_NO_MEMORY)
+        return fail(err, ERROR_CANCELLED, ERROR_NO_MEMORY_MESSAGE);
     return true;
 }
 

@@ -7,7 +7,7 @@
 
 #include <pthread.h>
 
-enum job_state { JOB_RUNNING, JOB_CLIENT_GONE, JOB_SHUTDOWN };
+enum job_state { JOB_RUNNING, JOB_CLIENT_GONE, JOB_SHUTDOWN, JOB_NO_MEMORY };
 
 struct job {
     char id[17];

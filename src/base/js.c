@@ -3,6 +3,7 @@
 #include "base/text.h"
 
 #include <ctype.h>
+#include <errno.h>
 #include <json-c/json_visit.h>
 #include <limits.h>
 #include <string.h>
@@ -82,8 +83,16 @@ const char *js_text(struct json_object *value)
 {
     if (value == NULL)
         return NULL;
-    return json_object_to_json_string_ext(for_json_c(value),
-                                          JSON_C_TO_STRING_PLAIN | JSON_C_TO_STRING_NOSLASHESCAPE);
+    /* json-c leaves out a piece for which it has no memory, and only errno tells. A malloc() that
+     * succeeds may set errno too, but then a second try finds the buffer large enough. */
+    for (int tries = 0; tries < 2; tries++) {
+        errno = 0;
+        const char *text = json_object_to_json_string_ext(
+            for_json_c(value), JSON_C_TO_STRING_PLAIN | JSON_C_TO_STRING_NOSLASHESCAPE);
+        if (errno != ENOMEM)
+            return text;
+    }
+    return NULL;
 }
 
 const char *js_print(struct arena *arena, struct json_object *value)

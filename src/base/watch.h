@@ -17,7 +17,8 @@ struct watch {
 MUST_CHECK bool watch_add(struct watch *watch, const char *path);
 
 /* The path of a file that has other bytes than when it was added, or that has appeared, gone or
- * become unreadable since. NULL if there is none. */
+ * become unreadable since. NULL if there is none. A shortage of descriptors or memory does not
+ * count against a file that stat() shows as it was. */
 const char *watch_find_change(struct watch *watch);
 
 #endif

@@ -41,12 +41,8 @@ static bool take_slot(const struct chat_request *request, const struct limit *li
             guard->locks[guard->count++] = (struct guard_lock){ path.bytes, fd };
             return true;
         }
-        if (errno != EWOULDBLOCK) {
-            int cause = errno;
-            error_set(err, ERROR_INTERNAL, "The server could not take a lock in its state folder.");
-            error_errno(err, cause);
-            return false;
-        }
+        if (errno != EWOULDBLOCK)
+            return fail_system(err, "take a lock in its state folder");
     }
     return fail(err, limit->code, "%s", limit->message);
 }

@@ -50,14 +50,11 @@ static bool count(const struct chat_request *request, int step, bool *changed_ou
     int fd = open_count(request);
     bool ok =
         fd >= 0 && change_count(fd, step, request->chat->config->chat.daily_turn_cap, changed_out);
-    int cause = errno;
+    if (!ok)
+        fail_system(err, "count the question in its state folder");
     if (fd >= 0)
         close(fd);
-    if (ok)
-        return true;
-    error_set(err, ERROR_INTERNAL, "The server could not count the question in its state folder.");
-    error_errno(err, cause);
-    return false;
+    return ok;
 }
 
 bool quota_take(const struct chat_request *request, struct error *err)

@@ -50,10 +50,7 @@ static const char *entry_path(const struct registry *registry, struct binding bi
 
 static bool fail_state(struct error *err)
 {
-    int cause = errno;
-    error_set(err, ERROR_INTERNAL, "The server could not use its state folder.");
-    error_errno(err, cause);
-    return false;
+    return fail_system(err, "use its state folder");
 }
 
 bool registry_park(struct registry *registry, struct binding binding, struct arena *arena,
@@ -114,6 +111,7 @@ static const char *why_undecided(struct job *job)
     switch (job_state(job)) {
     case JOB_CLIENT_GONE:
         return "The user left before deciding.";
+    case JOB_NO_MEMORY:
     case JOB_SHUTDOWN:
         /* Under CGI a web server also sends SIGTERM when the client leaves. */
         return "The request was stopped before a decision.";

@@ -11,12 +11,12 @@
 
 void turn_show(struct turn *turn, const char *event, struct json_object *data, bool decrypted)
 {
-    if (data == NULL) {
-        turn->lost_event = true;
+    /* An answer with a gap must not be stored, nor a proposal wait for a user who never saw it. */
+    if (data == NULL ||
+        !artifacts_add(&turn->artifacts, turn->request->arena, event, data, decrypted))
+        job_cancel(turn->request->job, JOB_NO_MEMORY);
+    if (data == NULL)
         return;
-    }
-    turn->lost_event |=
-        !artifacts_add(&turn->artifacts, turn->request->arena, event, data, decrypted);
     turn->sink.emit(turn->sink.context, event, data);
     json_object_put(data);
 }
@@ -32,7 +32,7 @@ void turn_clarify(struct turn *turn, struct json_object *data)
     turn->clarifying = question != NULL ? arena_strdup(turn->request->arena, question) : NULL;
     if (turn->clarifying == NULL) {
         turn->clarifying = "";
-        turn->lost_event = true;
+        job_cancel(turn->request->job, JOB_NO_MEMORY);
     }
     turn_emit(turn, "clarification", data);
 }
@@ -258,7 +258,7 @@ static bool store_answer(struct turn *turn, const struct llm_reply *last,
     bool truncated = reply.text_cut || (!asks && last->stop == LLM_STOP_TRUNCATED);
     turn->artifacts.truncated = truncated;
     turn->artifacts.warnings = js_own(turn->request->arena, warnings_to_json(turn, &reply));
-    if (turn->lost_event || turn->artifacts.warnings == NULL)
+    if (turn->artifacts.warnings == NULL)
         return fail_memory(err);
     if (!job_check(turn->request->job, err) ||
         !store_add_reply(turn->request, &turn->conversation, &turn->question_id, &reply, err))

@@ -21,8 +21,9 @@ struct turn_outcome {
 /* Answers `question`, which is valid UTF-8, in the conversation whose id is the outside text
  * `conversation_id`. If it refuses the question, nothing is stored or emitted. Once it has
  * accepted, it ends with one `done` event, or with one `error` event and a false result; by then
- * the conversation is free for the next question. With a NULL id, the turn has the conversation
- * of store_unsaved(), and uses up none of daily-turn-cap. */
+ * the conversation is free for the next question. An event for which there is no memory, even the
+ * last, is left out and cancels the job. With a NULL id, the turn has the conversation of
+ * store_unsaved(), and uses up none of daily-turn-cap. */
 MUST_CHECK bool turn_run(const struct chat_request *request, const char *conversation_id,
                          const char *question, struct event_sink sink,
                          struct turn_outcome *outcome_out, struct error *err);

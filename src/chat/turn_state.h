@@ -27,10 +27,9 @@ struct turn {
     bool crowded;                    /* a tool's result was cut to fit context-tokens */
     const char *refusal_category;
     bool lost_record; /* of a proposal, so the stored conversation has a gap */
-    bool lost_event;  /* there was no memory for one, so the answer as shown has a gap */
 };
 
-/* Takes `data`, which may be NULL for lack of memory. */
+/* Takes `data`. If that is NULL for lack of memory, the job is cancelled. */
 void turn_emit(struct turn *turn, const char *event, struct json_object *data);
 
 /* The same for what a tool shows, which may hold values of an encrypted column. */

@@ -77,6 +77,9 @@ bool request_read_bytes(struct request *request, struct error *err)
         if (body.size > REQUEST_MAX_BODY)
             return fail_too_large(err);
     }
+    if (request->gateway->body_overdue)
+        return fail(err, ERROR_INVALID_REQUEST, "The body did not arrive within %d s.",
+                    request->app->config->chat.client_timeout);
     if (body.size < declared)
         return fail(err, ERROR_INVALID_REQUEST, "The body is shorter than its Content-Length.");
     request->bytes = body;

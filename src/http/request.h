@@ -12,7 +12,7 @@
 enum { REQUEST_MAX_PARAMETERS = 2 };
 
 struct request {
-    const struct gateway *gateway;
+    struct gateway *gateway;
     const struct app *app;
     struct pollfd retirement; /* reports an event once `app` has been replaced */
     const char *serve_user;   /* who `tablechat serve` acts as, or NULL */

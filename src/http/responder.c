@@ -10,6 +10,8 @@
 
 #define REQUEST_MEMORY_LIMIT (256 * MIB)
 
+enum { UNLOADED_TIMEOUT_SECONDS = 120 };
+
 struct responder {
     const char *serve_user;
     struct generations *generations;
@@ -72,6 +74,7 @@ static bool asks_for_health(const struct request *request)
 
 static void refuse_unloaded(struct request *request, const struct error *why, int64_t started)
 {
+    gateway_set_timeout(request->gateway, UNLOADED_TIMEOUT_SECONDS);
     request->path = request_variable(request, "PATH_INFO");
     if (asks_for_health(request))
         response_unavailable(request);
@@ -83,6 +86,7 @@ static void refuse_unloaded(struct request *request, const struct error *why, in
 static void dispatch(struct request *request, int64_t started)
 {
     struct error err;
+    gateway_set_timeout(request->gateway, request->app->config->chat.client_timeout);
     request->chat.chat = &request->app->chat;
     request->chat.arena = arena_new(REQUEST_MEMORY_LIMIT);
     bool handled = request->chat.arena != NULL ? routes_dispatch(request, &err) : fail_memory(&err);
@@ -92,7 +96,7 @@ static void dispatch(struct request *request, int64_t started)
     arena_free(request->chat.arena);
 }
 
-void responder_answer(struct responder *responder, const struct gateway *gateway)
+void responder_answer(struct responder *responder, struct gateway *gateway)
 {
     int64_t started = clock_ms();
     const char *method = gateway_variable(gateway, "REQUEST_METHOD");

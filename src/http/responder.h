@@ -10,7 +10,7 @@ struct responder;
 /* Makes the first attempt to load. NULL only without memory. */
 struct responder *responder_new(bool is_cgi);
 
-void responder_answer(struct responder *responder, const struct gateway *gateway);
+void responder_answer(struct responder *responder, struct gateway *gateway);
 
 /* Notices a changed configuration, as each request does. */
 void responder_refresh(struct responder *responder);

@@ -127,8 +127,7 @@ bool response_json(struct request *request, int status, struct json_object *body
 
 void response_error(struct request *request, const struct error *err)
 {
-    static const char no_memory[] =
-        "{\"code\":\"internal-error\",\"message\":\"The server ran out of memory.\"}";
+    static const char no_memory[] = RESPONSE_NO_MEMORY;
     enum error_code code = err->code == ERROR_CANCELLED ? ERROR_UNAVAILABLE : err->code;
     struct json_object *body =
         js_object("code", js_string(error_name(code)), "message", js_string(err->message), NULL);

@@ -4,6 +4,10 @@
 
 #include "http/request.h"
 
+/* The error that can be sent when none can be built. */
+#define RESPONSE_NO_MEMORY                                                                         \
+    "{\"code\":\"internal-error\",\"message\":\"" ERROR_NO_MEMORY_MESSAGE "\"}"
+
 /* Adds a header to the response that has yet to begin, if it fits in request->headers. */
 void response_header(struct request *request, const char *name, const char *value);
 

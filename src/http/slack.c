@@ -35,12 +35,8 @@ static bool hand_over(const struct request *request, const char *kind, struct er
     const char *const argv[] = { config->slack.program, "-c", config->path, "slack", kind, NULL };
     /* Apache keeps a CGI request open for as long as anyone holds its standard error. */
     bool shares_stderr = request->gateway->fastcgi != NULL;
-    if (detach_run(argv, request->bytes.bytes, request->bytes.size, shares_stderr))
-        return true;
-    int cause = errno;
-    error_set(err, ERROR_INTERNAL, "The server could not start the program that answers Slack.");
-    error_errno(err, cause);
-    return false;
+    return detach_run(argv, request->bytes.bytes, request->bytes.size, shares_stderr) ||
+           fail_system(err, "start the program that answers Slack");
 }
 
 static bool acknowledge(struct request *request)

@@ -38,15 +38,15 @@ static void emit(void *context, const char *event, struct json_object *data)
     const char *text = js_text(data);
     pthread_mutex_lock(&stream->mutex);
     buf_truncate(&stream->frame, 0);
-    bool sent = (stream->begun || begin(stream)) && text != NULL;
-    if (sent)
+    bool heard = stream->begun || begin(stream);
+    if (text != NULL)
         buf_printf(&stream->frame, "event: %s\ndata: %s\n\n", event, text);
-    sent = sent && !stream->frame.failed &&
-           send_bytes(stream, stream->frame.bytes, stream->frame.size);
-    stream->ended = strcmp(event, "done") == 0 || strcmp(event, "error") == 0;
+    bool built = text != NULL && !stream->frame.failed;
+    heard = heard && (!built || send_bytes(stream, stream->frame.bytes, stream->frame.size));
+    stream->ended = built && (strcmp(event, "done") == 0 || strcmp(event, "error") == 0);
     pthread_mutex_unlock(&stream->mutex);
-    if (!sent)
-        job_cancel(stream->request->chat.job, JOB_CLIENT_GONE);
+    if (!heard || !built)
+        job_cancel(stream->request->chat.job, heard ? JOB_NO_MEMORY : JOB_CLIENT_GONE);
 }
 
 /* Sends a heartbeat if one is due. False when that shows that the client has gone. */
@@ -127,10 +127,20 @@ struct event_sink sse_sink(struct sse *stream)
     return (struct event_sink){ emit, stream };
 }
 
+/* Only a lack of memory keeps the last event from a question that was accepted. */
+static void end_without_memory(struct sse *stream)
+{
+    static const char frame[] = "event: error\ndata: " RESPONSE_NO_MEMORY "\n\n";
+    if (stream->begun || begin(stream))
+        send_bytes(stream, frame, strlen(frame));
+}
+
 void sse_close(struct sse *stream)
 {
     close(stream->closing[1]);
     pthread_join(stream->watcher, NULL);
+    if (!stream->ended && stream->request->outcome.accepted)
+        end_without_memory(stream);
     close(stream->closing[0]);
     pthread_mutex_destroy(&stream->mutex);
 }

@@ -25,6 +25,7 @@ MUST_CHECK bool sse_open(struct sse *stream, struct request *request, struct err
 
 struct event_sink sse_sink(struct sse *stream);
 
+/* If the request's question was accepted and no last event has gone out, this sends one. */
 void sse_close(struct sse *stream);
 
 #endif

@@ -5,14 +5,13 @@
 #include "base/thread.h"
 #include "http/stop.h"
 
+#include <errno.h>
+#include <fcntl.h>
 #include <signal.h>
-#include <sys/socket.h>
-#include <sys/time.h>
 #include <unistd.h>
 
 enum {
     MAX_IDLE_THREADS = 16,
-    SOCKET_TIMEOUT_SECONDS = 120,
     ACCEPT_PAUSE_MS = 100,
     REFRESH_PAUSE_MS = 1000,
     LET_GO_WAIT_MS = 5000,
@@ -32,8 +31,9 @@ static struct {
     struct responder *responder;
     struct acceptor *acceptors;
     int idle, busy;
+    int spare; /* a descriptor to give up, so that a request can be accepted and turned away */
     bool stopping;
-} worker = { .mutex = PTHREAD_MUTEX_INITIALIZER };
+} worker = { .mutex = PTHREAD_MUTEX_INITIALIZER, .spare = -1 };
 
 static void *accept_requests(void *unused);
 
@@ -48,17 +48,42 @@ static bool add_thread(void)
     return true;
 }
 
-/* False if the worker is stopping, or if this is its last free thread and it can start no other. */
-static bool begin_request(void)
+/* Call with the mutex held. */
+static bool hold_spare(void)
+{
+    if (worker.spare < 0)
+        worker.spare = fcntl(stop_signal().fd, F_DUPFD_CLOEXEC, 0);
+    return worker.spare >= 0;
+}
+
+static bool give_up_spare(void)
 {
     pthread_mutex_lock(&worker.mutex);
-    bool admitted = !worker.stopping && (worker.idle > 1 || add_thread());
-    if (admitted) {
+    bool had_one = worker.spare >= 0;
+    if (had_one)
+        close(worker.spare);
+    worker.spare = -1;
+    pthread_mutex_unlock(&worker.mutex);
+    return had_one;
+}
+
+/* No request may take the last thread or descriptor. Gives the reason to turn it away, or NULL. */
+static const char *begin_request(void)
+{
+    const char *obstacle = NULL;
+    pthread_mutex_lock(&worker.mutex);
+    if (worker.stopping) {
+        obstacle = "stopping";
+    } else if (!hold_spare()) {
+        obstacle = "no-descriptor";
+    } else if (worker.idle == 1 && !add_thread()) {
+        obstacle = "no-thread";
+    } else {
         worker.idle--;
         worker.busy++;
     }
     pthread_mutex_unlock(&worker.mutex);
-    return admitted;
+    return obstacle;
 }
 
 /* False if this thread is one too many. */
@@ -73,20 +98,17 @@ static bool end_request(void)
     return wanted;
 }
 
-static void turn_away(FCGX_Request *request)
+static void turn_away(FCGX_Request *request, const char *reason)
 {
+    struct log_line line;
+    log_begin(&line, LOG_LEVEL_WARNING, "turned-away", NULL);
+    log_text(&line, "reason", reason);
+    log_end(&line);
+    request->keepConnection = 0;
     FCGX_PutS("Status: 503 Service Unavailable\r\nContent-Type: application/json\r\n\r\n"
               "{\"code\":\"unavailable\",\"message\":\"The service is unavailable.\"}",
               request->out);
     FCGX_Finish_r(request);
-}
-
-/* A peer that neither reads nor hangs up must not keep a thread for ever. */
-static void limit_waiting(int fd)
-{
-    const struct timeval limit = { .tv_sec = SOCKET_TIMEOUT_SECONDS };
-    setsockopt(fd, SOL_SOCKET, SO_SNDTIMEO, &limit, sizeof limit);
-    setsockopt(fd, SOL_SOCKET, SO_RCVTIMEO, &limit, sizeof limit);
 }
 
 /* False if the worker is stopping. */
@@ -121,12 +143,13 @@ static bool accept_request(FCGX_Request *request)
     sigaddset(&wake, WAKE_SIGNAL);
     for (struct acceptor self; join_acceptors(&self);) {
         pthread_sigmask(SIG_UNBLOCK, &wake, NULL);
-        bool accepted = FCGX_Accept_r(request) == 0;
+        int outcome = FCGX_Accept_r(request);
         pthread_sigmask(SIG_BLOCK, &wake, NULL);
         leave_acceptors(&self);
-        if (accepted)
+        if (outcome == 0)
             return true;
-        poll(NULL, 0, ACCEPT_PAUSE_MS); /* most likely out of descriptors, for now */
+        if ((outcome != -EMFILE && outcome != -ENFILE) || !give_up_spare())
+            poll(NULL, 0, ACCEPT_PAUSE_MS);
     }
     return false;
 }
@@ -158,14 +181,13 @@ static void stop_accepting(void)
 static void *accept_requests(void *unused)
 {
     FCGX_Request request;
-    const struct gateway gateway = { &request };
     FCGX_InitRequest(&request, STDIN_FILENO, 0);
     for (bool wanted = true; wanted && accept_request(&request);) {
-        if (!begin_request()) {
-            turn_away(&request);
+        const char *obstacle = begin_request();
+        if (obstacle != NULL) {
+            turn_away(&request, obstacle);
         } else {
-            limit_waiting(request.ipcFd);
-            responder_answer(worker.responder, &gateway);
+            responder_answer(worker.responder, &(struct gateway){ .fastcgi = &request });
             /* A kept connection would tie this thread to it while it counts as free. */
             request.keepConnection = 0;
             FCGX_Finish_r(&request);
@@ -179,7 +201,8 @@ bool worker_run(struct responder *responder)
 {
     worker.responder = responder;
     pthread_mutex_lock(&worker.mutex);
-    bool started = clock_cond_init(&worker.fewer) && FCGX_Init() == 0 && add_thread();
+    bool started =
+        clock_cond_init(&worker.fewer) && FCGX_Init() == 0 && hold_spare() && add_thread();
     pthread_mutex_unlock(&worker.mutex);
     if (!started)
         return false;

@@ -21,10 +21,7 @@ enum { IDLE_THREAD_SECONDS = 90 * 24 * HOUR_SECONDS };
 
 static bool fail_ledger(struct error *err)
 {
-    int cause = errno;
-    error_set(err, ERROR_INTERNAL, "The server could not use its record of Slack's threads.");
-    error_errno(err, cause);
-    return false;
+    return fail_system(err, "use its record of Slack's threads");
 }
 
 /* Makes the folder, and names a file in it. NULL with errno set. */
