@@ -10,6 +10,9 @@ import { within } from './system.mjs';
 
 const ENDINGS = ['done', 'error'];
 
+/** The one error that may be a stream's only event. */
+export const OUT_OF_MEMORY = 'The server ran out of memory.';
+
 export const PASSWORD = 'open-sesame';
 
 export function basicAuthorization(name, password = PASSWORD) {
@@ -63,8 +66,11 @@ class Stream {
     const [, event, json] = /^event: ([\w-]+)\ndata: ([^\r\n]*)$/.exec(fields.join('\n')) ?? [];
     assert.ok(event, `not an event: ${JSON.stringify(block)}`);
     assert.ok(!ENDINGS.includes(this.last?.event), `${event} came after ${this.last?.event}`);
-    assert.equal(event === 'message-accepted', this.events.length === 0, `${event} is misplaced`);
-    this.events.push({ event, data: JSON.parse(json) });
+    const data = JSON.parse(json);
+    if (event !== 'error' || data.message !== OUT_OF_MEMORY) {
+      assert.equal(event === 'message-accepted', this.events.length === 0, `${event} is misplaced`);
+    }
+    this.events.push({ event, data });
   }
 
   get last() {

@@ -26,12 +26,12 @@ export const MODES = ['fastcgi', 'cgi'];
 const shellWord = (text) => `'${text.replaceAll("'", "'\\''")}'`;
 
 /** A script that notes its pid and becomes the responder, with the same variables in each mode. */
-function launcher(folder, env) {
+function launcher(folder, env, program = join(buildFolder, 'tablechat.fcgi')) {
   const variables = Object.entries(env).map(([name, value]) => `${name}=${shellWord(value)}`);
   return `#!/bin/sh
 echo $$ >> ${shellWord(join(folder, 'pids'))}
 export ${variables.join(' ')}
-exec ${shellWord(join(buildFolder, 'tablechat.fcgi'))}
+exec ${shellWord(program)}
 `;
 }
 
@@ -74,7 +74,7 @@ async function startLighttpd(env, { mode = 'fastcgi', mount = '/_chat', ...optio
   const folder = temporaryFolder('web');
   const port = await freePort();
   const file = (name) => join(folder, name);
-  writeFileSync(file('responder'), launcher(folder, env), { mode: 0o755 });
+  writeFileSync(file('responder'), launcher(folder, env, options.program), { mode: 0o755 });
   writeFileSync(file('lighttpd.conf'), lighttpdConfig(folder, port, { mode, mount, ...options }));
   for (const name of ['users', 'pids']) writeFileSync(file(name), '');
   const daemon = await startDaemon('lighttpd', ['-D', '-f', file('lighttpd.conf')], {
@@ -151,6 +151,7 @@ export const createServedSite = (t, options) => ServedSite.create(t, options);
  *   passwords  false leaves every Authorization header to the responder
  *   noticesHangUp  true tells the responder at once when a client leaves, not at the next write
  *   env        more variables for the responder
+ *   program    the responder to run, in place of the built one
  *   lighttpd   more lines for lighttpd.conf
  *   setup      a shipped configuration in place of all those: see web-servers.mjs
  */
