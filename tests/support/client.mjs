@@ -77,6 +77,10 @@ class Stream {
     return this.events.at(-1);
   }
 
+  get isOver() {
+    return this.#over;
+  }
+
   get conversationId() {
     return this.events[0].data.conversationId;
   }
