@@ -178,11 +178,14 @@ bool batch_digest_row(const struct batch *batch, const struct table *table,
 {
     struct buf digests = { .arena = batch->arena };
     for (size_t i = 0; i < table->column_count; i++) {
-        bool counts =
-            row[i].type != DB_NULL && view_previews(batch->access, table, &table->columns[i]);
-        if (counts && !crypto_digest(row[i].data, row[i].size, digest))
+        if (row[i].type == DB_NULL || !view_previews(batch->access, table, &table->columns[i]))
+            buf_add(&digests, "-");
+        else if (row[i].data == NULL)
+            buf_printf(&digests, "(%zu bytes)", row[i].size);
+        else if (crypto_digest(row[i].data, row[i].size, digest))
+            buf_add(&digests, digest);
+        else
             return fail_memory(batch->err);
-        buf_add(&digests, counts ? digest : "-");
     }
     return (!digests.failed && crypto_digest(digests.bytes, digests.size, digest)) ||
            fail_memory(batch->err);

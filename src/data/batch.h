@@ -33,7 +33,8 @@ MUST_CHECK bool batch_match(const struct batch *batch, const struct write *write
 MUST_CHECK bool batch_finds(const struct batch *batch, const struct table *table,
                             struct db_key columns, const struct db_value *values, bool *found_out);
 
-/* Every column of the row with that primary key, as stored. It must be in the caller's scope. */
+/* Every column of the row with that primary key, as stored. It must be in the caller's scope.
+ * Bytes in a SQLite column that has no type are only sized. */
 MUST_CHECK bool batch_read_row(const struct batch *batch, const struct table *table,
                                const struct db_value *key, struct db_value **row_out);
 

@@ -61,6 +61,9 @@ static bool differ(const struct db_value *a, const struct db_value *b)
 {
     if (a->type == DB_NULL || b->type == DB_NULL)
         return a->type != b->type;
+    /* No write of ours puts bytes where they would be only sized. */
+    if (a->data == NULL || b->data == NULL)
+        return a->type != b->type || a->size != b->size;
     return a->size != b->size || memcmp(a->data, b->data, a->size) != 0;
 }
 

@@ -328,3 +328,18 @@ test('sqlite: ON CONFLICT REPLACE deletes no row, and other tables keep their tr
   await write(site, ann, 'plan_insert_visits', [{}, {}]);
   assert.deepEqual(await db.column('SELECT visit FROM latest'), ['2']);
 });
+
+test('a row whose untyped SQLite column holds bytes can be changed and recorded', async (t) => {
+  const db = await createDatabase('sqlite');
+  await db.run(`
+    CREATE TABLE parcels (id INTEGER PRIMARY KEY, label TEXT, extra);
+    INSERT INTO parcels VALUES (1, 'old', X'010203')`);
+  await db.createTrailTables();
+  const site = await startSite(t, { db, connection: TRAIL_TABLES, tables: { parcels: { ...WRITABLE, ...RECORDED } } });
+
+  await write(site, site.as('ann'), 'plan_update_parcels', [{ id: 1, label: 'new' }]);
+  const [{ after, changed }] = await history(site);
+  assert.deepEqual(after, { id: 1, label: 'new', extra: { bytes: 3 } });
+  assert.deepEqual(changed, ['label']);
+  assert.deepEqual(await db.column('SELECT hex(extra) FROM parcels'), ['010203']);
+});
