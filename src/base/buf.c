@@ -44,6 +44,17 @@ void buf_add_char(struct buf *buf, char c)
     buf_add_bytes(buf, &c, 1);
 }
 
+void buf_add_quoted(struct buf *buf, const char *quotes, const char *text)
+{
+    buf_add_char(buf, quotes[0]);
+    for (const char *closer; (closer = strchr(text, quotes[1])) != NULL; text = closer + 1) {
+        buf_add_bytes(buf, text, (size_t)(closer + 1 - text));
+        buf_add_char(buf, quotes[1]);
+    }
+    buf_add(buf, text);
+    buf_add_char(buf, quotes[1]);
+}
+
 void buf_printf(struct buf *buf, const char *format, ...)
 {
     va_list args;

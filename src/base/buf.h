@@ -18,6 +18,10 @@ void buf_add_bytes(struct buf *buf, const void *bytes, size_t size);
 void buf_add_char(struct buf *buf, char c);
 void buf_printf(struct buf *buf, const char *format, ...) PRINTF_LIKE(2, 3);
 
+/* Adds `text` between the two characters of `quotes`, such as "[]", with each closer in it doubled.
+ */
+void buf_add_quoted(struct buf *buf, const char *quotes, const char *text);
+
 /* Keeps the first `size` bytes, and the memory for reuse. */
 void buf_truncate(struct buf *buf, size_t size);
 

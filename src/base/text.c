@@ -150,14 +150,9 @@ bool text_is_blank(const char *text)
     return true;
 }
 
-static int ascii_lower(char c)
-{
-    return c >= 'A' && c <= 'Z' ? c - 'A' + 'a' : c;
-}
-
 bool text_same_nocase(const char *a, const char *b)
 {
-    for (; ascii_lower(*a) == ascii_lower(*b); a++, b++)
+    for (; text_lower(*a) == text_lower(*b); a++, b++)
         if (*a == '\0')
             return true;
     return false;
@@ -170,7 +165,7 @@ bool text_matches(const char *pattern, const char *text)
         if (*pattern == '*') {
             after_star = ++pattern;
             retry = text;
-        } else if (ascii_lower(*pattern) == ascii_lower(*text)) {
+        } else if (text_lower(*pattern) == text_lower(*text)) {
             pattern++;
             text++;
         } else if (after_star != NULL) {
@@ -186,6 +181,12 @@ bool text_matches(const char *pattern, const char *text)
 bool text_starts_with(const char *text, const char *prefix)
 {
     return strncmp(text, prefix, strlen(prefix)) == 0;
+}
+
+const char *text_skip_mark(const char *text)
+{
+    return text_starts_with(text, TEXT_BYTE_ORDER_MARK) ? text + strlen(TEXT_BYTE_ORDER_MARK)
+                                                        : text;
 }
 
 const char *text_plural(size_t count)
@@ -220,7 +221,7 @@ static size_t edit_distance(const char *a, const char *b)
     for (; *a != '\0'; a++) {
         size_t diagonal = row[0]++;
         for (size_t j = 1; j <= width; j++) {
-            size_t replaced = diagonal + (ascii_lower(*a) != ascii_lower(b[j - 1]));
+            size_t replaced = diagonal + (text_lower(*a) != text_lower(b[j - 1]));
             diagonal = row[j];
             row[j] = smaller(replaced, smaller(row[j], row[j - 1]) + 1);
         }

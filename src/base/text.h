@@ -36,6 +36,17 @@ size_t text_prefix_size(const char *bytes, size_t size, size_t chars);
 /* True when well-formed `text` holds nothing but Unicode white space. */
 bool text_is_blank(const char *text);
 
+/* The other case of an ASCII letter. Any other byte stays as it is. */
+static inline char text_lower(char c)
+{
+    return (char)(c >= 'A' && c <= 'Z' ? c - 'A' + 'a' : c);
+}
+
+static inline char text_upper(char c)
+{
+    return (char)(c >= 'a' && c <= 'z' ? c - 'a' + 'A' : c);
+}
+
 /* Equality that ignores the case of ASCII letters. */
 bool text_same_nocase(const char *a, const char *b);
 
@@ -43,6 +54,9 @@ bool text_same_nocase(const char *a, const char *b);
 bool text_matches(const char *pattern, const char *text);
 
 bool text_starts_with(const char *text, const char *prefix);
+
+/* `text`, past the byte-order mark that it may start with. */
+const char *text_skip_mark(const char *text);
 
 /* The ending of a regular noun after `count`. */
 const char *text_plural(size_t count);

@@ -5,6 +5,7 @@
 #include "connector/proposal.h"
 #include "data/value_json.h"
 #include "data/view.h"
+#include "schema/columns.h"
 
 struct approval {
     struct turn *turn;
@@ -20,7 +21,7 @@ static struct json_object *key_to_json(const struct approval *approval)
     struct json_object *names = json_object_new_array();
     for (size_t i = 0; i < table->column_count; i++) {
         const struct column *column = &table->columns[i];
-        if (view_is_key(table, column) && view_shows(approval->call->access, column))
+        if (column_is_in_primary_key(table, column) && view_shows(approval->call->access, column))
             names = js_append(names, js_string(column->db->name));
     }
     return names;
@@ -111,7 +112,8 @@ static struct json_object *with_generated_keys(struct json_object *result,
     const struct db_key *key = &proposal->table->db->primary_key;
     const struct column *column = &proposal->table->columns[key->columns[0]];
     if (proposal->op != WRITE_INSERT || key->count != 1 ||
-        !view_shows(approval->call->access, column) || view_insert_needs(proposal->table, column))
+        !view_shows(approval->call->access, column) ||
+        column_must_be_given(proposal->table, column))
         return result;
     struct json_object *keys = json_object_new_array();
     for (size_t i = 0; i < proposal->count; i++)

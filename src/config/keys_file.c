@@ -108,8 +108,7 @@ bool keys_file_read(struct arena *arena, const char *path, struct claims *claims
                fail(err, ERROR_CONFIGURATION, "could not read %s: %s", path, strerror(errno));
     if (file.size == 0)
         return true;
-    size_t mark =
-        text_starts_with(file.bytes, TEXT_BYTE_ORDER_MARK) ? strlen(TEXT_BYTE_ORDER_MARK) : 0;
+    size_t mark = (size_t)(text_skip_mark(file.bytes) - file.bytes);
     struct json_object *json = NULL;
     if (!js_parse_object(arena, path, file.bytes + mark, file.size - mark, &json, err) &&
         err->code != ERROR_INVALID_REQUEST)

@@ -82,6 +82,5 @@ char *source_read(struct loader *loader, const struct node *asker, const char *p
     loader->bytes_read += file.size;
     loader_digest(loader, file.bytes, file.size);
     unify_line_ends(file.bytes);
-    return file.bytes +
-           (text_starts_with(file.bytes, TEXT_BYTE_ORDER_MARK) ? strlen(TEXT_BYTE_ORDER_MARK) : 0);
+    return file.bytes + (text_skip_mark(file.bytes) - file.bytes);
 }

@@ -28,8 +28,7 @@ static void drop_ending(char *text, const char *ending)
 static void lower_case(char *text, size_t size)
 {
     for (size_t i = 0; i < size; i++)
-        if (text[i] >= 'A' && text[i] <= 'Z')
-            text[i] = (char)(text[i] - 'A' + 'a');
+        text[i] = text_lower(text[i]);
 }
 
 /* Where the host starts in a well-formed http or https URL, or NULL for any other text. */

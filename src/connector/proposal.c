@@ -3,17 +3,18 @@
 #include "base/buf.h"
 #include "data/value_json.h"
 #include "data/view.h"
+#include "schema/columns.h"
 
 enum proposal_use proposal_use_of(const struct data_access *access, const struct table *table,
                                   enum write_op op, const struct column *column)
 {
-    if (op != WRITE_INSERT && view_is_key(table, column)) {
+    if (op != WRITE_INSERT && column_is_in_primary_key(table, column)) {
         /* The scope already says which tenant is meant. */
         if (column == table->tenant_column)
             return view_shows(access, column) ? USE_OPTIONAL_KEY : USE_NONE;
         return USE_KEY;
     }
-    if (op == WRITE_INSERT && view_insert_needs(table, column))
+    if (op == WRITE_INSERT && column_must_be_given(table, column))
         return USE_VALUE;
     return op != WRITE_DELETE && view_may_write(access, table, column) ? USE_OPTIONAL_VALUE
                                                                        : USE_NONE;

@@ -3,13 +3,9 @@
 #include "base/buf.h"
 #include "data/select.h"
 #include "data/view.h"
+#include "schema/columns.h"
 #include "schema/envelope.h"
 #include "schema/validation.h"
-
-const char *write_op_name(enum write_op op)
-{
-    return op == WRITE_INSERT ? "insert" : op == WRITE_UPDATE ? "update" : "delete";
-}
 
 bool data_value_fits(const struct column *column, const struct db_value *value, struct error *err)
 {
@@ -20,8 +16,7 @@ bool data_value_fits(const struct column *column, const struct db_value *value, 
     if (column->encryption == NULL || value->type == DB_NULL)
         return db_value_fits(column->db, value, err);
     size_t size = envelope_size(column->encryption->key, value->size);
-    if ((column->db->max_chars > 0 && size > column->db->max_chars) ||
-        (column->db->max_bytes > 0 && size > column->db->max_bytes))
+    if (!column_has_room(column->db, size))
         return fail(err, ERROR_INVALID_REQUEST, "%s has no room for that much text once encrypted.",
                     column->tool_name);
     return true;
@@ -33,7 +28,7 @@ static bool check_field(const struct batch *batch, const struct table *table,
     const struct column *column = field->column;
     if (!view_may_write(batch->access, table, column))
         return fail(batch->err, ERROR_DENIED, "%s cannot be written.", column->tool_name);
-    bool places_row = view_is_key(table, column) ||
+    bool places_row = column_is_in_primary_key(table, column) ||
                       (table->tenant_via != NULL && column == table->tenant_via->column);
     if (field->value.type == DB_NULL && (!column->db->nullable || places_row))
         return fail(batch->err, ERROR_INVALID_REQUEST, "%s cannot be null.", column->tool_name);
@@ -54,7 +49,7 @@ static bool check_complete(const struct batch *batch, const struct write *write)
     const struct table *table = write->table;
     for (size_t i = 0; i < table->column_count; i++) {
         const struct column *column = &table->columns[i];
-        if (!view_insert_needs(table, column) || gives(write, column))
+        if (!column_must_be_given(table, column) || gives(write, column))
             continue;
         if (!view_may_write(batch->access, table, column))
             return fail(batch->err, ERROR_DENIED, "Rows cannot be added to %s.", table->title);

@@ -3,6 +3,7 @@
 #include "data/cipher.h"
 #include "data/scope.h"
 #include "data/value.h"
+#include "schema/columns.h"
 
 static struct db_value *assign(struct change *change, const struct column *column)
 {
@@ -87,7 +88,7 @@ static bool has_defaulted_part(const struct change *change, const struct referen
         const struct db_column *column =
             &change->write->table->db->columns[reference->key.columns[i]];
         if (position(change, column) == change->count &&
-            (column->has_default || column->identity || column->generated))
+            (column->has_default || column_is_computed(column)))
             return true;
     }
     return false;

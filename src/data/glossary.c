@@ -3,8 +3,6 @@
 #include "data/query.h"
 #include "data/view.h"
 
-#define GATE_MEMORY_LIMIT (64 * MIB)
-
 struct sifting {
     const struct data_access *access;
     const struct semantics *all;

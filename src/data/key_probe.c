@@ -39,7 +39,7 @@ struct probe {
     struct error *err;
     const struct source *source;
     const struct table *table;
-    struct operand operands[STITCH_MOST_COLUMNS + 1]; /* the key's columns, then any tenant's */
+    struct operand operands[STITCH_MAX_KEY_COLUMNS + 1]; /* the key's columns, then any tenant's */
     size_t column_count, operand_count;
     size_t width; /* the operands that are compared with the other side's */
     struct tuples known;

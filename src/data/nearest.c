@@ -248,14 +248,6 @@ static void consider(struct offers *offers, struct offer offer)
     offers->count += offers->count < MOST_LISTED;
 }
 
-static void add_quoted(struct buf *message, const char *text)
-{
-    buf_add_char(message, '\'');
-    for (; *text != '\0'; text++)
-        buf_add_bytes(message, *text == '\'' ? "''" : text, *text == '\'' ? 2 : 1);
-    buf_add_char(message, '\'');
-}
-
 static void add_offers(const struct offers *offers, bool complete, struct buf *message)
 {
     size_t count = 0;
@@ -271,7 +263,7 @@ static void add_offers(const struct offers *offers, bool complete, struct buf *m
     for (size_t i = 0; i < count; i++) {
         if (i > 0)
             buf_add(message, i + 1 < count ? ", " : " and ");
-        add_quoted(message, offers->items[i].value);
+        buf_add_quoted(message, "''", offers->items[i].value);
     }
     buf_add_char(message, '.');
 }
@@ -285,7 +277,7 @@ static void explain(const struct search *search, const struct filter *filter, st
     buf_add(message, " Nothing in ");
     add_respelt(filter->subject, path, strlen(path), message);
     buf_add(message, " matches ");
-    add_quoted(message, filter->text);
+    buf_add_quoted(message, "''", filter->text);
     buf_add_char(message, '.');
 
     const char *typed = fold(search->arena, filter->text);

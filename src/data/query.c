@@ -5,6 +5,7 @@
 #include "data/source.h"
 #include "data/view.h"
 #include "db/dialect.h"
+#include "schema/columns.h"
 #include "sql/print.h"
 
 #include <string.h>
@@ -30,7 +31,7 @@ static bool shows_to_caller(const void *access, const struct column *column)
 static bool shows_to_some_role(const void *unused, const struct column *column)
 {
     (void)unused;
-    return !column->hidden && (!column->read_denied || column->read_exempt_roles.count > 0);
+    return column_withheld_by(column) == NULL;
 }
 
 /* With no access, the view is the widest. */

@@ -8,24 +8,23 @@
 static const struct {
     const char *code;
     void (*run)(const struct sql_check *check, struct buf *message);
+    bool needs_schema;
 } checks[] = {
-    { "zero-rows", sql_check_zero_rows },         { "fan-out", sql_check_fan_out },
-    { "undeclared-join", sql_check_joins },       { "metric-mismatch", sql_check_metrics },
-    { "missing-partition", sql_check_partition }, { "unordered-window", sql_check_window_order },
-    { "not-finite", sql_check_finite },           { "many-rows", sql_check_many_rows },
-    { "limit-reached", sql_check_limit },
+    { "zero-rows", sql_check_zero_rows, false },
+    { "fan-out", sql_check_fan_out, true },
+    { "undeclared-join", sql_check_joins, true },
+    { "metric-mismatch", sql_check_metrics, true },
+    { "missing-partition", sql_check_partition, false },
+    { "unordered-window", sql_check_window_order, false },
+    { "not-finite", sql_check_finite, false },
+    { "many-rows", sql_check_many_rows, false },
+    { "limit-reached", sql_check_limit, false },
 };
 
 /* Where a person approves each query, no other may read rows for the model. */
 static bool may_look_up(const struct query *query)
 {
     return !data_config(query->access->data)->sql.needs_approval;
-}
-
-static bool needs_schema(size_t check)
-{
-    return checks[check].run == sql_check_fan_out || checks[check].run == sql_check_joins ||
-           checks[check].run == sql_check_metrics;
 }
 
 /* `query` is NULL for the final statement of a stitched one. */
@@ -39,7 +38,7 @@ static bool run_checks(const struct query *query, struct sql_check *check, const
     *review_out = (struct query_review){ .warnings = warnings };
     for (size_t i = 0; i < COUNT_OF(checks); i++) {
         struct buf message = { .arena = check->arena };
-        if (query != NULL || !needs_schema(i))
+        if (query != NULL || !checks[i].needs_schema)
             checks[i].run(check, &message);
         if (checks[i].run == sql_check_zero_rows && message.size > 0 && query != NULL &&
             may_look_up(query))

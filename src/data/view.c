@@ -1,7 +1,7 @@
 #include "data/view.h"
 
 #include "data/scope.h"
-#include "schema/validation.h"
+#include "schema/columns.h"
 
 #include <string.h>
 
@@ -47,34 +47,18 @@ bool view_masks(const struct data_access *access, const struct column *column)
     return role == NULL || !strings_contain(access->caller->roles, role);
 }
 
-static bool is_filled_for_us(const struct table *table, const struct column *column)
-{
-    return column->db->identity || column->db->generated || column->populate != POPULATE_NOTHING ||
-           column == table->tenant_column || column == table->row_scope.column ||
-           column == table->soft_delete;
-}
-
 bool view_may_write(const struct data_access *access, const struct table *table,
                     const struct column *column)
 {
-    return view_shows(access, column) && !column->write_denied && !is_filled_for_us(table, column);
-}
-
-bool view_insert_needs(const struct table *table, const struct column *column)
-{
-    if (is_filled_for_us(table, column))
-        return false;
-    /* SQLite lets a key column be NULL, but such a row could never be named again. */
-    bool takes_null = column->db->nullable && !view_is_key(table, column);
-    return validation_requires(column) || (!takes_null && !column->db->has_default) ||
-           (table->tenant_via != NULL && column == table->tenant_via->column);
+    return view_shows(access, column) && !column->write_denied &&
+           !column_is_filled_by_server(table, column);
 }
 
 bool view_previews(const struct data_access *access, const struct table *table,
                    const struct column *column)
 {
     return view_shows(access, column) &&
-           (view_allows(table, ACTION_READ) || view_is_key(table, column));
+           (view_allows(table, ACTION_READ) || column_is_in_primary_key(table, column));
 }
 
 bool view_shows_join_key(const struct data_access *access, const struct stitch_key *key)
@@ -83,15 +67,6 @@ bool view_shows_join_key(const struct data_access *access, const struct stitch_k
         if (!view_shows(access, key->from.columns[i]) || !view_shows(access, key->to.columns[i]))
             return false;
     return view_shows_table(access, key->from.table) && view_shows_table(access, key->to.table);
-}
-
-bool view_is_key(const struct table *table, const struct column *column)
-{
-    const struct db_key *key = &table->db->primary_key;
-    for (size_t i = 0; i < key->count; i++)
-        if (&table->columns[key->columns[i]] == column)
-            return true;
-    return false;
 }
 
 bool view_find_column(const struct data_access *access, const struct table *table,

@@ -26,9 +26,6 @@ bool view_masks(const struct data_access *access, const struct column *column);
 bool view_may_write(const struct data_access *access, const struct table *table,
                     const struct column *column);
 
-/* Whether an insert fails unless it gives the column a value. */
-bool view_insert_needs(const struct table *table, const struct column *column);
-
 /* Whether a preview shows the column's current value. Where reading is not allowed, only the key's
  * columns are shown. */
 bool view_previews(const struct data_access *access, const struct table *table,
@@ -36,8 +33,6 @@ bool view_previews(const struct data_access *access, const struct table *table,
 
 /* Whether both tables of a stitch's join key, and all of its columns, are shown. */
 bool view_shows_join_key(const struct data_access *access, const struct stitch_key *key);
-
-bool view_is_key(const struct table *table, const struct column *column);
 
 /* The shown column with that tool name. A hidden one reads exactly as an absent one:
  * ERROR_INVALID_REQUEST, with the nearest shown name. */

@@ -17,7 +17,6 @@ static bool insert_row(const struct batch *batch, struct write *write)
                    key, batch->err))
         return false;
     write->key = key;
-    write->affected = 1;
 
     bool defaulted = change_defaults_reference(&change);
     struct db_value *after;
@@ -122,7 +121,6 @@ static bool apply(const struct batch *batch, struct write *write)
                       "An earlier row would take it along. List it before that one.");
         return false;
     }
-    write->affected = keys.count;
     /* One write can match any number of rows, so each gives its memory back. */
     bool ok = true;
     for (size_t row = 0; ok && write->op != WRITE_HOLD && row < keys.count; row++) {
@@ -156,4 +154,9 @@ bool data_write(const struct data_access *access, struct write *writes, size_t c
         return db_commit(batch.transaction, err);
     db_rollback(batch.transaction);
     return false;
+}
+
+const char *write_op_name(enum write_op op)
+{
+    return op == WRITE_INSERT ? "insert" : op == WRITE_UPDATE ? "update" : "delete";
 }

@@ -30,7 +30,6 @@ struct write {
     const char *before_digest;
 
     /* Valid once data_write() has succeeded */
-    size_t affected;
     const struct db_value *key; /* of the inserted row */
 };
 

@@ -1,5 +1,7 @@
 #include "db/catalog_query.h"
 
+#include "base/text.h"
+
 #include <stdlib.h>
 #include <string.h>
 
@@ -18,7 +20,7 @@ struct db_type_facts db_declared_type(const char *declared, char *base, size_t b
     struct db_type_facts facts = { .base = base, .more = "" };
     size_t size = 0;
     for (const char *at = declared; *at != '\0' && *at != '(' && size + 1 < base_size; at++)
-        base[size++] = (char)(*at >= 'A' && *at <= 'Z' ? *at - 'A' + 'a' : *at);
+        base[size++] = text_lower(*at);
     while (size > 0 && base[size - 1] == ' ')
         size--;
     base[size] = '\0';

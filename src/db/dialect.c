@@ -22,13 +22,8 @@ const char *db_dialect_name(const struct db_dialect *dialect)
 
 void db_dialect_quote(const struct db_dialect *dialect, const char *name, struct buf *out)
 {
-    buf_add_char(out, dialect->quote);
-    for (; *name != '\0'; name++) {
-        if (*name == dialect->quote)
-            buf_add_char(out, dialect->quote);
-        buf_add_char(out, *name);
-    }
-    buf_add_char(out, dialect->quote);
+    const char quotes[] = { dialect->quote, dialect->quote, '\0' };
+    buf_add_quoted(out, quotes, name);
 }
 
 bool db_dialect_writes(const struct db_dialect *dialect)

@@ -92,9 +92,8 @@ void db_fault_detail(const struct db_diagnostic *diagnostic, struct error *err)
 
 bool db_fail_openly(struct error *err)
 {
-    const struct error cause = *err;
-    if (cause.data_detail[0] != '\0')
-        error_detail(err, "%s: %s", cause.detail, cause.data_detail);
+    if (err->data_detail[0] != '\0')
+        error_detail(err, "%s: %s", err->detail, err->data_detail);
     err->data_detail[0] = '\0';
     return false;
 }

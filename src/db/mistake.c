@@ -1,5 +1,7 @@
 #include "db/mistake.h"
 
+#include "base/text.h"
+
 static const char *const advice[] = {
     [DB_MISTAKE_GROUPING] = "The query has a grouping mistake. Put every column that it selects or "
                             "sorts by in GROUP BY or inside an aggregate. With DISTINCT, sort only "
@@ -103,7 +105,7 @@ void db_mistake_explain(const struct db_connection *connection, const struct db_
         error_set(err, ERROR_UNAVAILABLE,
                   "The query was stopped at the time limit of %d second%s. Filter it to fewer "
                   "rows, check that every join has a condition, and that any recursion ends.",
-                  seconds, seconds == 1 ? "" : "s");
+                  seconds, text_plural((size_t)seconds));
     } else {
         db_mistake_report(mistake != DB_FAULT_UNKNOWN ? mistake : DB_MISTAKE_OTHER, err);
     }

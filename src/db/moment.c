@@ -8,11 +8,6 @@
 
 enum { LAST_YEAR = 9999, LARGEST_OFFSET_HOURS = 15 };
 
-bool db_type_is_moment(enum db_type type)
-{
-    return type == DB_DATE || type == DB_TIME || type == DB_TIMESTAMP || type == DB_TIMESTAMP_TZ;
-}
-
 static int days_in_month(int year, int month)
 {
     if (month == 2)

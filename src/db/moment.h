@@ -14,8 +14,6 @@ struct db_moment {
     int offset;        /* minutes east of UTC */
 };
 
-bool db_type_is_moment(enum db_type type);
-
 /* Reads a real date, a time, or both with a T or a space between and perhaps a zone after. */
 MUST_CHECK bool db_moment_read(const char *text, struct db_moment *moment_out);
 

@@ -252,7 +252,7 @@ void db_sql_add_uuid_spelling(struct db_sql *sql, const char *uuid, bool upper, 
     char text[DB_UUID_TEXT_SIZE] = "";
     for (size_t size = 0; *uuid != '\0'; uuid++)
         if (hyphens || *uuid != '-')
-            text[size++] = (char)(upper && *uuid >= 'a' ? *uuid - 'a' + 'A' : *uuid);
+            text[size++] = (char)(upper ? text_upper(*uuid) : *uuid);
     db_sql_add(sql, ", ");
     db_sql_bind_text(sql, text);
 }

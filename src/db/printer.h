@@ -47,9 +47,6 @@ void db_sql_name(struct db_sql *sql, const char *name);
 /* Prints `form`, with the column in place of each @. */
 void db_sql_form(struct db_sql *sql, const char *form, struct db_operand operand);
 
-/* Declares the next item of the select list, without printing it. */
-void db_sql_item(struct db_sql *sql, struct db_item item);
-
 /* Each prints a parameter marker. The first borrows its data, and the others copy theirs. */
 void db_sql_bind(struct db_sql *sql, struct db_parameter parameter);
 void db_sql_bind_text(struct db_sql *sql, const char *text);

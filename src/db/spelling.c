@@ -15,7 +15,7 @@ static bool hyphen_precedes(size_t byte)
 
 static int hex_value(char c)
 {
-    const char *found = memchr(HEX, c >= 'A' && c <= 'F' ? c - 'A' + 'a' : c, sizeof HEX - 1);
+    const char *found = memchr(HEX, text_lower(c), sizeof HEX - 1);
     return found != NULL ? (int)(found - HEX) : -1;
 }
 
@@ -121,7 +121,7 @@ static enum db_type spell_typed(struct buf *out, const struct db_column *column,
         buf_add(out, truth ? "true" : "false");
         return DB_BOOLEAN;
     }
-    if (column->type == DB_INTEGER || column->type == DB_DECIMAL || column->type == DB_FLOAT)
+    if (db_type_is_number(column->type))
         return spell_number(out, column, bytes);
     if (db_type_is_moment(column->type))
         return spell_moment(out, column, bytes);

@@ -82,7 +82,8 @@ void db_sql_table(struct db_sql *sql, const struct db_table *table, const char *
         db_sql_add(sql, sql->dialect->lock_hint);
 }
 
-void db_sql_item(struct db_sql *sql, struct db_item item)
+/* Declares the next item of the select list, without printing it. */
+static void add_item(struct db_sql *sql, struct db_item item)
 {
     struct db_item *items = arena_extend(sql->arena, sql->items, sql->item_count, sizeof item);
     if (!db_sql_has(sql, items))
@@ -114,12 +115,12 @@ void db_sql_select(struct db_sql *sql, const char *alias, const struct db_column
         sql->dialect->select(sql, operand, cut ? max_size + 1 : DB_WHOLE);
     /* Under the column's own name, an ORDER BY would sort this text in place of the column. */
     buf_printf(&sql->text, " AS tablechat_%zu", sql->item_count);
-    db_sql_item(sql, item);
+    add_item(sql, item);
 }
 
 void db_sql_expect(struct db_sql *sql, const struct db_value *value)
 {
-    db_sql_item(sql, (struct db_item){ .max_size = DB_WHOLE, .expected = value });
+    add_item(sql, (struct db_item){ .max_size = DB_WHOLE, .expected = value });
     sql->expected_count++;
 }
 

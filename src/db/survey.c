@@ -49,18 +49,6 @@ bool db_can_read(struct db_pool *pool, struct job *job, const struct db_dialect 
     return *can_out || db_ping(pool, job, err);
 }
 
-static void add_value(struct buf *written, const char *value)
-{
-    if (strchr(value, ';') == NULL) {
-        buf_add(written, value);
-        return;
-    }
-    buf_add_char(written, '{');
-    for (; *value != '\0'; value++)
-        buf_add_bytes(written, *value == '}' ? "}}" : value, *value == '}' ? 2 : 1);
-    buf_add_char(written, '}');
-}
-
 bool db_anchor_odbc(const struct db_options *options, struct arena *arena, const char **odbc_out,
                     struct error *err)
 {
@@ -81,7 +69,10 @@ bool db_anchor_odbc(const struct db_options *options, struct arena *arena, const
     if (absolute == NULL)
         return fail_memory(err);
     struct buf written = { .arena = arena };
-    add_value(&written, absolute);
+    if (strchr(absolute, ';') != NULL)
+        buf_add_quoted(&written, "{}", absolute);
+    else
+        buf_add(&written, absolute);
     db_odbc_set(&given, "Database", buf_text(&written));
     *odbc_out = db_odbc_print(&given);
     return *odbc_out != NULL || fail_memory(err);

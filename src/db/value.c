@@ -30,6 +30,16 @@ static const struct {
     [DB_OTHER] = { "other", "UTF-8 text" },
 };
 
+bool db_type_is_moment(enum db_type type)
+{
+    return type == DB_DATE || type == DB_TIME || type == DB_TIMESTAMP || type == DB_TIMESTAMP_TZ;
+}
+
+bool db_type_is_number(enum db_type type)
+{
+    return type == DB_INTEGER || type == DB_DECIMAL || type == DB_FLOAT;
+}
+
 const char *db_type_name(enum db_type type)
 {
     return types[type].name;

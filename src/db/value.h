@@ -31,6 +31,10 @@ struct db_value {
 
 struct db_column;
 
+/* A date, a time or a timestamp. */
+bool db_type_is_moment(enum db_type type);
+bool db_type_is_number(enum db_type type);
+
 /* The type in words for messages, such as "integer" or "timestamp". */
 const char *db_type_name(enum db_type type);
 

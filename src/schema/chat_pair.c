@@ -137,12 +137,12 @@ static void fill_scope(struct filling *filling)
         fill(filling, KEY_POLICY_ROW_SCOPE, scope->column);
     if (table->soft_delete != NULL)
         fill(filling, KEY_SOFT_DELETE, table->soft_delete);
-    if (table->tenant_shared)
+    if (table->tenant_shared) {
         report_key(draft, KEY_TENANT_SHARED,
                    "no one may write a shared table, and the chat must write this one; use %s",
                    filling->opt_in == KEY_CHAT_MESSAGES ? "tenant-via" : "tenant-filter");
-    if (table->tenant_shared)
         filling->is_known = false;
+    }
 }
 
 /* The checks that both tables share. False if there is no point in going on. */

@@ -122,7 +122,7 @@ static const char *setting_heading(struct build *build, const char *owner,
                       setting->rule->origin);
 }
 
-const char *key_heading(const struct draft *draft, enum metadata_key key)
+static const char *key_heading(const struct draft *draft, enum metadata_key key)
 {
     return setting_heading(draft->source->build, table_heading(draft), &draft->settings, key);
 }

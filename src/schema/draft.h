@@ -152,7 +152,4 @@ void warn_column(const struct draft *draft, const struct column *column, enum me
     "the table cannot roll back a failed write; move it to a storage engine with transactions, "   \
     "such as InnoDB"
 
-/* The heading that report_key() uses. */
-const char *key_heading(const struct draft *draft, enum metadata_key key);
-
 #endif

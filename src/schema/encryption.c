@@ -67,7 +67,7 @@ static const char *plain_use(const struct draft *draft, const struct column *col
 {
     const struct table *table = &draft->table;
     size_t index = (size_t)(column - draft->columns);
-    if (column_is_in_primary_key(draft, column))
+    if (column_is_in_primary_key(&draft->table, column))
         return "in the primary key";
     if (is_in_foreign_key(draft, index))
         return "in a foreign key";

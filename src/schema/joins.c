@@ -24,7 +24,7 @@ static bool same_column(struct draft_column a, struct draft_column b)
 /* One type stands for all that every engine compares with it. */
 static enum db_type type_family(enum db_type type)
 {
-    if (type == DB_DECIMAL || type == DB_FLOAT)
+    if (db_type_is_number(type))
         return DB_INTEGER;
     return type == DB_DATE || type == DB_TIMESTAMP_TZ ? DB_TIMESTAMP : type;
 }

@@ -3,7 +3,6 @@
 
 #include "db/dialect.h"
 #include "schema/columns.h"
-#include "schema/validation.h"
 #include "schema/words.h"
 
 /* Why nothing can be written to the table, and the mend, or NULL. */
@@ -32,25 +31,10 @@ static bool is_scope_column(const struct table *table, const struct column *colu
     return column == table->tenant_column || column == table->row_scope.column;
 }
 
-static bool is_filled_by_server(const struct table *table, const struct column *column)
-{
-    return column_is_computed(column->db) || column->populate != POPULATE_NOTHING ||
-           is_scope_column(table, column) || column == table->soft_delete;
-}
-
 /* What keeps every caller from writing the column, or NULL. */
 static const char *write_barrier(const struct column *column)
 {
     return column->write_denied ? "policy-write-deny" : column_withheld_by(column);
-}
-
-static bool insert_needs(const struct draft *draft, const struct column *column)
-{
-    const struct link *via = draft->table.tenant_via;
-    return !is_filled_by_server(&draft->table, column) &&
-           (column_needs_value(column->db) || validation_requires(column) ||
-            (column_is_in_primary_key(draft, column) && !column->db->has_default) ||
-            (via != NULL && column == via->column));
 }
 
 static void check_insert(const struct draft *draft)
@@ -62,7 +46,7 @@ static void check_insert(const struct draft *draft)
                        "an insert stamps the caller's scope on column \"%s\", which is generated; "
                        "scope the table by a plain column, or remove insert",
                        column->db->name);
-        else if (insert_needs(draft, column) && write_barrier(column) != NULL)
+        else if (column_must_be_given(&draft->table, column) && write_barrier(column) != NULL)
             report_key(draft, KEY_CHAT_PLAN_OPERATIONS,
                        "an insert needs column \"%s\", which %s keeps from the model; lift that, "
                        "give the column a default, or remove insert",
@@ -88,8 +72,8 @@ static void check_update(const struct draft *draft)
 {
     for (size_t i = 0; i < draft->table.column_count; i++) {
         const struct column *column = &draft->columns[i];
-        if (!column_is_in_primary_key(draft, column) &&
-            !is_filled_by_server(&draft->table, column) && write_barrier(column) == NULL)
+        if (!column_is_in_primary_key(&draft->table, column) &&
+            !column_is_filled_by_server(&draft->table, column) && write_barrier(column) == NULL)
             return;
     }
     report_key(draft, KEY_CHAT_PLAN_OPERATIONS,

@@ -30,7 +30,7 @@ static void read_soft_delete(struct draft *draft)
     const char *fault = NULL;
     if (!column_holds_moments(column->db))
         fault = column_type(column->db);
-    else if (column_is_in_primary_key(draft, column))
+    else if (column_is_in_primary_key(&draft->table, column))
         fault = "in the primary key";
     else if (!column->db->nullable && !draft->table.db->is_view)
         fault = "NOT NULL, so every row would count as deleted";

@@ -15,7 +15,7 @@ static const char *rival_use(const struct draft *draft, const struct column *col
     bool repeats = stamp == POPULATE_UPDATED_ON || stamp == POPULATE_UPDATED_BY;
     if (column_is_computed(column->db))
         return "is generated";
-    if (repeats && column_is_in_primary_key(draft, column))
+    if (repeats && column_is_in_primary_key(&draft->table, column))
         return "is in the primary key, which an update must not change";
     if (column == table->tenant_column)
         return "is already used for tenant-filter";

@@ -31,10 +31,10 @@ void tool_names_assign(struct draft *draft);
 
 /* Once, over all of those tables */
 void scope_check_chains(struct build *build);
+void references_check(const struct build *build);
 void chat_pair_read(struct build *build);
 void chat_rules_check(const struct build *build);
 void encryption_check_chat(const struct build *build);
-void references_check(const struct build *build);
 void isolation_check(struct build *build);
 void tool_names_check(struct build *build);
 void query_tables_check(const struct build *build);

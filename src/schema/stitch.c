@@ -7,14 +7,6 @@
 
 enum { FEWEST_CHILDREN = 2, MOST_CHILDREN = 5 };
 
-const struct stitch_child *stitch_child_of(const struct stitch *stitch, size_t connection)
-{
-    for (size_t i = 0; stitch != NULL && i < stitch->child_count; i++)
-        if (stitch->children[i].connection == connection)
-            return &stitch->children[i];
-    return NULL;
-}
-
 bool stitch_check_complete(const struct stitch *stitch, struct error *err)
 {
     if (stitch == NULL || stitch->missing.count == 0)
@@ -60,13 +52,21 @@ static void read_children(struct build *build, struct stitch *stitch)
     }
 }
 
+static bool has_child(const struct stitch *stitch, size_t connection)
+{
+    for (size_t i = 0; i < stitch->child_count; i++)
+        if (stitch->children[i].connection == connection)
+            return true;
+    return false;
+}
+
 /* A connection is a child exactly when the model may write SQL over it. */
 static void check_members(const struct build *build, const struct stitch *stitch)
 {
     bool all_found = stitch->child_count == build->config->stitch.child_count;
     for (size_t i = 0; i < build->config->connection_count; i++) {
         const char *name = build->config->connections[i].name;
-        bool is_child = stitch_child_of(stitch, i) != NULL;
+        bool is_child = has_child(stitch, i);
         bool has_tables = build->semantics[i].table_count > 0;
         if (is_child && !has_tables && build->sources[i].catalog != NULL &&
             build->problems->errors == 0)

@@ -6,6 +6,8 @@
 #include "base/error.h"
 #include "config/config.h"
 
+enum { STITCH_MAX_KEY_COLUMNS = 8 }; /* on one side */
+
 struct stitch_child {
     size_t connection;           /* an index into the config's connections */
     const char *name;            /* the connection's */
@@ -37,9 +39,6 @@ struct stitch {
     struct strings missing; /* what a skeleton lacks, each in words for the admin */
     struct strings refused; /* likewise, why each saved key that is not among `keys` is not */
 };
-
-/* The child for that index into the config's connections, or NULL. Accepts a NULL stitch. */
-const struct stitch_child *stitch_child_of(const struct stitch *stitch, size_t connection);
 
 /* ERROR_STITCH_INCOMPLETE for a skeleton, which no model may be set to work on. Accepts NULL. */
 MUST_CHECK bool stitch_check_complete(const struct stitch *stitch, struct error *err);

@@ -1,6 +1,7 @@
 #include "schema/stitch_key.h"
 
 #include "db/identity.h"
+#include "schema/columns.h"
 
 #include <string.h>
 #include <strings.h>
@@ -118,7 +119,7 @@ static bool check_usable(const struct table *table, const struct column *column,
         return refuse(err, "%s.%s is hidden, so no query could join on it%s", table->title, name,
                       column == table->tenant_column ? "; leave it out, as the tenant is implied"
                                                      : "");
-    if (column->read_denied && column->read_exempt_roles.count == 0)
+    if (column_withheld_by(column) != NULL)
         return refuse(err, "%s.%s is under policy-read-deny, so no query could join on it",
                       table->title, name);
     if (column->encryption != NULL)
@@ -138,8 +139,8 @@ static bool find_columns(const struct stitch_context *context, struct strings na
     const struct table *table = side->table;
     if ((table->actions & ACTION_READ) == 0)
         return refuse(err, "policy-actions lets nobody read %s", table->title);
-    if (names.count > STITCH_MOST_COLUMNS)
-        return refuse(err, "a key has at most %d columns on a side", STITCH_MOST_COLUMNS);
+    if (names.count > STITCH_MAX_KEY_COLUMNS)
+        return refuse(err, "a key has at most %d columns on a side", STITCH_MAX_KEY_COLUMNS);
     const struct column **columns =
         arena_array(context->arena, names.count, sizeof(struct column *));
     if (columns == NULL)

@@ -6,8 +6,6 @@
 #include "config/keys_file.h"
 #include "schema/schema.h"
 
-enum { STITCH_MOST_COLUMNS = 8 };
-
 /* Of the schema, these read only the stitch's children and the semantics. */
 struct stitch_context {
     struct arena *arena;

@@ -53,8 +53,7 @@ static const char *fitting_value(const struct draft *draft, const struct column 
     const char *value = settings_value(draft_column_settings(draft, column), key);
     enum db_type type = column->db->type;
     bool is_bound = key == KEY_MIN || key == KEY_MAX;
-    if (value == NULL ||
-        (is_bound ? type == DB_INTEGER || type == DB_DECIMAL || type == DB_FLOAT : type == DB_TEXT))
+    if (value == NULL || (is_bound ? db_type_is_number(type) : type == DB_TEXT))
         return value;
     report_column(draft, column, key, "the column is %s; keep this key to %s columns%s",
                   column_type(column->db), is_bound ? "numeric" : "text",

@@ -86,10 +86,9 @@ static struct sql_amount of_arguments(struct sql_amounts *amounts, const struct 
     bool only_first = sql_calls_any(expr, "NULLIF,NTH_VALUE,CAST,ROUND,");
     struct sql_amount amount = whole;
     for (size_t i = 0; i < expr->args.count && (i == 0 || !only_first); i++) {
-        const struct sql_expr *arg = expr->args.items[i];
-        if ((expr->kind == EXPR_CASE && (arg->lead == NULL || strcmp(arg->lead, "WHEN") == 0)) ||
-            (i == 0 && sql_is_call(expr, "IIF")))
+        if (sql_only_chooses(expr, i))
             continue;
+        const struct sql_expr *arg = expr->args.items[i];
         amount = combine(amount, sql_amount_of(amounts, arg), sql_is_infix(expr, "*"));
     }
     return amount;
@@ -160,7 +159,7 @@ struct sql_amount sql_amount_of(struct sql_amounts *amounts, const struct sql_ex
     case EXPR_PREFIX:
         return strchr("+-", expr->words[0]) != NULL ? of_arguments(amounts, expr) : whole;
     case EXPR_POSTFIX:
-        return text_starts_with(expr->words, "COLLATE") ? of_arguments(amounts, expr) : whole;
+        return sql_is_collate(expr) ? of_arguments(amounts, expr) : whole;
     case EXPR_INFIX:
         return of_infix(amounts, expr);
     case EXPR_CASE:

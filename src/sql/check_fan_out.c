@@ -26,11 +26,9 @@ static void mark_summed(struct grain *grain, const struct sql_expr *expr)
         grain_member_of(grain, expr->kind == EXPR_COLUMN ? expr->reference : NULL);
     if (member != NULL)
         member->columns[expr->reference->index].summed = true;
-    for (size_t i = sql_calls_any(expr, "IF,IIF,") ? 1 : 0; i < expr->args.count; i++) {
-        const char *lead = expr->args.items[i]->lead;
-        if (expr->kind != EXPR_CASE || (lead != NULL && !text_starts_with(lead, "WHEN")))
+    for (size_t i = 0; i < expr->args.count; i++)
+        if (!sql_only_chooses(expr, i))
             mark_summed(grain, expr->args.items[i]);
-    }
 }
 
 static bool is_summed(const struct grain_member *member)
@@ -117,8 +115,7 @@ static void give_keys(struct grain *grain, struct sql_list keys)
 {
     for (size_t i = 0; i < keys.count; i++) {
         const struct sql_expr *key = keys.items[i];
-        if (key->kind == EXPR_ROW ||
-            (key->kind == EXPR_CALL && key->call->function->kind == FUNCTION_GROUPING))
+        if (sql_is_key_list(key))
             give_keys(grain, key->args);
         else
             grain_give(grain, key);

@@ -1,6 +1,7 @@
 #include "sql/check.h"
 
 #include "sql/inspect.h"
+#include "sql/trace.h"
 
 #include <string.h>
 
@@ -49,12 +50,6 @@ static bool note_division(void *context, const struct sql_expr *expr)
     return expr->kind != EXPR_CASE && !sql_calls_any(expr, "IF,IIF,");
 }
 
-/* Other engines raise an error. */
-static bool zero_divisor_gives_null(enum sql_dialect dialect)
-{
-    return dialect == DIALECT_SQLITE || sql_is_mysql(dialect);
-}
-
 void sql_check_finite(const struct sql_check *check, struct buf *message)
 {
     const struct sql_query *query = check->statement->query;
@@ -70,7 +65,7 @@ void sql_check_finite(const struct sql_check *check, struct buf *message)
                        name, value->data);
             return;
         }
-        if (!zero_divisor_gives_null(check->statement->dialect) ||
+        if (!sql_zero_divisor_gives_null(check->statement->dialect) ||
             find_value(check->rows, i, is_null) == NULL)
             continue;
         division = (struct division){ 0 };

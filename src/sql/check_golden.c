@@ -16,7 +16,7 @@ static bool mentions(const char *sql, const char *name)
 {
     size_t size = strcspn(name, "\"'`]\\");
     for (; *sql != '\0'; sql++)
-        if ((*sql | 0x20) == (*name | 0x20) && strncasecmp(sql, name, size) == 0)
+        if (text_lower(*sql) == text_lower(*name) && strncasecmp(sql, name, size) == 0)
             return true;
     return size == 0;
 }
@@ -58,7 +58,7 @@ bool sql_check_golden(const struct sql_check *check, bool *golden_out, struct er
         const char *sql = check->semantics->goldens[i].sql;
         if (!may_match(check->statement->query, sql))
             continue;
-        struct arena *arena = arena_new(64 * MIB);
+        struct arena *arena = arena_new(GATE_MEMORY_LIMIT);
         bool ok = arena != NULL ? compare(check, sql, arena, golden_out, err) : fail_memory(err);
         arena_free(arena);
         if (!ok)

@@ -199,9 +199,8 @@ static bool lines_up_summaries(const struct equality *equality)
 {
     const struct column *a = equality->sides[0]->origin.column;
     const struct column *b = equality->sides[1]->origin.column;
-    bool alike =
-        (a->db->type >= DB_DATE && a->db->type <= DB_TIMESTAMP_TZ) ||
-        (text_same_nocase(a->db->name, b->db->name) && !text_same_nocase(a->db->name, "id"));
+    bool alike = db_type_is_moment(a->db->type) || (text_same_nocase(a->db->name, b->db->name) &&
+                                                    !text_same_nocase(a->db->name, "id"));
     return alike && is_summary(equality->sides[0]->source) &&
            is_summary(equality->sides[1]->source);
 }

@@ -2,6 +2,7 @@
 
 #include "sql/inspect.h"
 #include "sql/shape.h"
+#include "sql/trace.h"
 
 enum { MOST_REPORTED = 3 };
 

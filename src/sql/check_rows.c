@@ -3,6 +3,7 @@
 
 #include "sql/inspect.h"
 #include "sql/question.h"
+#include "sql/trace.h"
 
 enum {
     MANY_ROWS = 1000,
@@ -49,9 +50,7 @@ static bool weigh(void *context, const struct sql_expr *expr)
 
 static bool is_nothing(const struct db_value *value)
 {
-    bool is_number =
-        value->type == DB_INTEGER || value->type == DB_DECIMAL || value->type == DB_FLOAT;
-    return value->type == DB_NULL || (is_number && sql_is_zero(value->data));
+    return value->type == DB_NULL || (db_type_is_number(value->type) && sql_is_zero(value->data));
 }
 
 static bool note_aggregate(void *context, const struct sql_expr *expr)
@@ -70,8 +69,7 @@ static bool summarises_nothing(const struct sql_check *check)
         (inner->from != NULL && !sql_is_grouped(inner)))
         return false;
     enum sql_dialect dialect = check->statement->dialect;
-    struct emptiness e = { .null_for_zero_divisor =
-                               dialect == DIALECT_SQLITE || sql_is_mysql(dialect) };
+    struct emptiness e = { .null_for_zero_divisor = sql_zero_divisor_gives_null(dialect) };
     struct sql_trace weighing = { .visit = weigh, .context = &e };
     struct sql_trace finding = { .visit = note_aggregate, .context = &e.not_empty };
     for (size_t i = 0; i < check->rows->column_count; i++) {
@@ -125,8 +123,7 @@ static bool limit_is_meant(const struct sql_check *check, const struct sql_query
 {
     if (question_names_number(check->question, limit))
         return true;
-    if (limit == 1 && query->kind == QUERY_SELECT && query->group.count == 0 &&
-        sql_is_grouped(query))
+    if (limit == 1 && sql_is_one_group(query))
         return true;
     return query->order.count > 0 &&
            (limit == 1 || (limit <= MOST_LEADERS && question_asks_for_leaders(check->question)));

@@ -6,6 +6,9 @@
 #include "base/error.h"
 #include "sql/tree.h"
 
+/* For an arena that serves one call of the gate. */
+#define GATE_MEMORY_LIMIT (64 * MIB)
+
 /* One database as one caller sees it. What is not here does not exist. */
 struct sql_view {
     struct sql_language language;

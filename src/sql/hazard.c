@@ -1,14 +1,9 @@
 #include "sql/hazard.h"
 
+#include "sql/node.h"
 #include "sql/walk.h"
 
 #include <string.h>
-
-bool sql_is_literal(const struct sql_expr *expr)
-{
-    return expr->kind == EXPR_NUMBER || expr->kind == EXPR_STRING || expr->kind == EXPR_BOOLEAN ||
-           expr->kind == EXPR_NULL || expr->kind == EXPR_TYPED;
-}
 
 /* A view's column or a generated one is an expression that we cannot see. */
 static bool is_computed_by_engine(struct sql_origin origin)

@@ -22,6 +22,4 @@ bool sql_needs_barrier(enum sql_dialect dialect, enum sql_hazard hazard, const s
 /* Whether `expr` is a comparison, BETWEEN or IN that cannot fail, and is never true of a NULL. */
 bool sql_is_plain_comparison(enum sql_dialect dialect, const struct sql_expr *expr);
 
-bool sql_is_literal(const struct sql_expr *expr);
-
 #endif

@@ -2,27 +2,6 @@
 
 #include <string.h>
 
-enum { TRACE_MAX_STEPS = 50000, TRACE_MAX_DEPTH = 2 * GATE_MAX_DEPTH };
-
-static bool is_listed(const char *list, const char *name)
-{
-    size_t size = strlen(name);
-    for (const char *end; (end = strchr(list, ',')) != NULL; list = end + 1)
-        if ((size_t)(end - list) == size && memcmp(list, name, size) == 0)
-            return true;
-    return false;
-}
-
-bool sql_calls_any(const struct sql_expr *expr, const char *names)
-{
-    return expr != NULL && expr->kind == EXPR_CALL && is_listed(names, expr->call->function->name);
-}
-
-bool sql_is_any_infix(const struct sql_expr *expr, const char *operators)
-{
-    return expr != NULL && expr->kind == EXPR_INFIX && is_listed(operators, expr->words);
-}
-
 bool sql_is_equality(const struct sql_expr *expr, const struct sql_expr *sides_out[2])
 {
     if (!sql_is_any_infix(expr, "=,<=>,IS,IS NOT DISTINCT FROM,IN,"))
@@ -44,9 +23,7 @@ bool sql_is_zero(const char *number)
 
 static bool only_respells(const struct sql_expr *expr)
 {
-    if (expr->kind == EXPR_POSTFIX)
-        return text_starts_with(expr->words, "COLLATE");
-    return sql_is_call(expr, "CAST") ||
+    return sql_is_collate(expr) || sql_is_call(expr, "CAST") ||
            (sql_calls_any(expr, "LOWER,UPPER,LCASE,UCASE,TRIM,LTRIM,RTRIM,") &&
             expr->args.count == 1);
 }
@@ -129,6 +106,11 @@ bool sql_is_grouped(const struct sql_query *query)
     return search.found;
 }
 
+bool sql_is_one_group(const struct sql_query *query)
+{
+    return query->kind == QUERY_SELECT && query->group.count == 0 && sql_is_grouped(query);
+}
+
 bool sql_row_limit(const struct sql_query *query, int64_t *limit_out)
 {
     return query->limit != NULL && query->limit->kind == EXPR_NUMBER && !query->percent &&
@@ -140,8 +122,7 @@ bool sql_is_single_row(const struct sql_query *query)
     int64_t limit;
     if (sql_row_limit(query, &limit) && limit <= 1)
         return true;
-    return query->kind == QUERY_SELECT &&
-           (query->from == NULL || (query->group.count == 0 && sql_is_grouped(query)));
+    return (query->kind == QUERY_SELECT && query->from == NULL) || sql_is_one_group(query);
 }
 
 void sql_each_source(const struct sql_source *from,
@@ -180,42 +161,4 @@ void sql_each_condition(const struct sql_query *select, condition_visitor *visit
 {
     each_on(select->from, visit, context);
     each_conjunct(select->where, visit, context);
-}
-
-static bool take_step(struct sql_trace *trace)
-{
-    if (++trace->steps > TRACE_MAX_STEPS || trace->depth > TRACE_MAX_DEPTH)
-        trace->gave_up = true;
-    return !trace->gave_up;
-}
-
-void sql_trace_output(struct sql_trace *trace, const struct sql_query *query, size_t index)
-{
-    if (query == NULL || index >= query->outputs.count || !take_step(trace))
-        return;
-    trace->depth++;
-    if (query->kind == QUERY_SELECT)
-        sql_trace_expr(trace, query->outputs.items[index].expr);
-    for (size_t i = 0; i < query->operand_count; i++)
-        sql_trace_output(trace, query->operands[i], index);
-    trace->depth--;
-}
-
-void sql_trace_expr(struct sql_trace *trace, const struct sql_expr *expr)
-{
-    if (!take_step(trace) || !trace->visit(trace->context, expr))
-        return;
-    trace->depth++;
-    for (size_t i = 0; i < expr->args.count; i++)
-        sql_trace_expr(trace, expr->args.items[i]);
-    if (expr->kind == EXPR_SUBQUERY) {
-        sql_trace_output(trace, expr->query, 0);
-    } else if (expr->kind == EXPR_OUTPUT) {
-        sql_trace_output(trace, expr->output.query, expr->output.index);
-    } else if (expr->kind == EXPR_COLUMN) {
-        const struct sql_source *source = expr->reference->source;
-        if (source->kind != SOURCE_CTE || !source->cte->recursive)
-            sql_trace_output(trace, sql_source_query(source), expr->reference->index);
-    }
-    trace->depth--;
 }

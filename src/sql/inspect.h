@@ -2,14 +2,10 @@
 #ifndef SQL_INSPECT_H
 #define SQL_INSPECT_H
 
+#include "sql/node.h"
 #include "sql/walk.h"
 
-/* Whether `expr`, which may be NULL, calls one of the functions, or is one of the infix operators.
- * Each name is followed by a comma: "SUM,AVG,". */
-bool sql_calls_any(const struct sql_expr *expr, const char *names);
-bool sql_is_any_infix(const struct sql_expr *expr, const char *operators);
-
-/* Whether it is an equality of two values, in any spelling, an IN of one value included. */
+/* Whether `expr` is an equality of two values, in any spelling, an IN of one value included. */
 bool sql_is_equality(const struct sql_expr *expr, const struct sql_expr *sides_out[2]);
 
 /* Whether the text of a number is a zero: 0, -0.00. */
@@ -33,6 +29,9 @@ const char *sql_source_title(const struct sql_source *source);
 /* Whether a select gives a row for each group, or one for all its rows. */
 bool sql_is_grouped(const struct sql_query *query);
 
+/* Whether it is a select of aggregates with no GROUP BY. */
+bool sql_is_one_group(const struct sql_query *query);
+
 /* Whether its LIMIT is a plain number of rows. */
 bool sql_row_limit(const struct sql_query *query, int64_t *limit_out);
 
@@ -50,17 +49,5 @@ void sql_each_condition(const struct sql_query *select,
 
 /* Whether `test` holds for any expression in `query`. */
 bool sql_holds(const struct sql_query *query, bool (*test)(const struct sql_expr *expr));
-
-/* A walk through all that a value is computed from, on into derived tables and CTEs. Those can be
- * read many times over, so it gives up after a fixed number of steps for each `struct sql_trace`.
- */
-struct sql_trace {
-    bool (*visit)(void *context, const struct sql_expr *expr); /* false skips what is inside */
-    void *context;
-    size_t steps, depth;
-    bool gave_up;
-};
-void sql_trace_expr(struct sql_trace *trace, const struct sql_expr *expr);
-void sql_trace_output(struct sql_trace *trace, const struct sql_query *query, size_t index);
 
 #endif

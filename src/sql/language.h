@@ -23,4 +23,18 @@ static inline bool sql_is_mysql(enum sql_dialect dialect)
     return dialect == DIALECT_MARIADB || dialect == DIALECT_MYSQL;
 }
 
+/* The two characters around a name in quotes. */
+static inline const char *sql_name_quotes(enum sql_dialect dialect)
+{
+    if (sql_is_mysql(dialect))
+        return "``";
+    return dialect == DIALECT_SQLSERVER ? "[]" : "\"\"";
+}
+
+/* Other engines raise an error. */
+static inline bool sql_zero_divisor_gives_null(enum sql_dialect dialect)
+{
+    return dialect == DIALECT_SQLITE || sql_is_mysql(dialect);
+}
+
 #endif

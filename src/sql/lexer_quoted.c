@@ -17,8 +17,7 @@ static size_t read_digits(struct decoder *d, unsigned base, size_t most, uint32_
     static const char digits[] = "0123456789abcdef";
     size_t count = 0;
     for (*value_out = 0; count < most; count++, d->from++) {
-        int c = (unsigned char)*d->from;
-        const char *digit = memchr(digits, c >= 'A' && c <= 'F' ? c - 'A' + 'a' : c, base);
+        const char *digit = memchr(digits, text_lower(*d->from), base);
         if (digit == NULL)
             break;
         *value_out = *value_out * base + (uint32_t)(digit - digits);
@@ -152,7 +151,7 @@ static bool read_dollar_quoted(struct parser *p, struct token *token)
 
 static bool is_prefix(const char *c, char letter, const char *rest)
 {
-    return (c[0] == letter || c[0] == letter - 'A' + 'a') && text_starts_with(c + 1, rest);
+    return text_upper(c[0]) == letter && text_starts_with(c + 1, rest);
 }
 
 bool lex_quoted(struct parser *p, struct token *token)

@@ -8,7 +8,7 @@ enum { MOST_PASSES = 16 };
 static const struct query_lineage *of_query(struct lineages *lineages,
                                             const struct sql_query *query);
 
-void lineage_merge(struct lineage *lineage, struct lineage other)
+static void merge(struct lineage *lineage, struct lineage other)
 {
     lineage->rows |= other.rows;
     lineage->summaries |= other.summaries;
@@ -29,11 +29,6 @@ static bool differ(unsigned a, unsigned b)
     return a != 0 && b != 0 && a != b;
 }
 
-static bool is_summary(const struct sql_query *query)
-{
-    return query->kind == QUERY_SELECT && query->group.count == 0 && sql_is_grouped(query);
-}
-
 static struct lineage of_output(struct lineages *lineages, const struct sql_query *query,
                                 size_t index)
 {
@@ -50,7 +45,7 @@ unsigned lineage_rows(struct lineages *lineages, const struct sql_source *source
     if (source->kind != SOURCE_TABLE)
         return of_query(lineages, sql_source_query(source))->rows;
     size_t part = sql_part_index(lineages->parts, source->table);
-    return is_summary(lineages->parts->items[part].statement->query) ? 0 : 1U << part;
+    return sql_is_one_group(lineages->parts->items[part].statement->query) ? 0 : 1U << part;
 }
 
 static struct lineage of_column(struct lineages *lineages, const struct sql_reference *reference)
@@ -68,14 +63,6 @@ static struct lineage of_column(struct lineages *lineages, const struct sql_refe
     return (struct lineage){ .rows = packed.rows | packed.summaries };
 }
 
-static bool only_chooses(const struct sql_expr *expr, size_t index)
-{
-    const char *lead = expr->args.items[index]->lead;
-    if (expr->kind == EXPR_CASE)
-        return lead == NULL || text_starts_with(lead, "WHEN");
-    return index == 0 && sql_is_call(expr, "IIF");
-}
-
 static bool blends(const struct sql_expr *expr)
 {
     if (expr->kind == EXPR_CALL)
@@ -88,10 +75,10 @@ static struct lineage of_operation(struct lineages *lineages, const struct sql_e
     struct lineage whole = { 0 };
     for (size_t i = 0; i < expr->args.count; i++) {
         struct lineage arg = lineage_of(lineages, expr->args.items[i]);
-        if (only_chooses(expr, i))
+        if (sql_only_chooses(expr, i))
             arg = (struct lineage){ .rows = arg.rows, .summaries = arg.summaries };
         whole.blended |= blends(expr) && differ(whole.rows, arg.rows);
-        lineage_merge(&whole, arg);
+        merge(&whole, arg);
     }
     /* A test of a blended value is judged where it stands. */
     whole.blended &= expr->kind != EXPR_INFIX || blends(expr);
@@ -109,7 +96,7 @@ struct lineage lineage_of(struct lineages *lineages, const struct sql_expr *expr
         return of_operation(lineages, expr);
     struct lineage whole = { 0 };
     for (size_t i = 0; expr->words == NULL && i < expr->query->outputs.count; i++)
-        lineage_merge(&whole, of_output(lineages, expr->query, i));
+        merge(&whole, of_output(lineages, expr->query, i));
     return whole;
 }
 
@@ -170,14 +157,14 @@ static struct lineage of_stack(struct lineages *lineages, const struct sql_query
     for (size_t i = 1; i < set->operand_count && text_starts_with(set->words, "UNION"); i++) {
         struct lineage next = of_output(lineages, set->operands[i], index);
         whole.stacked |= differ(whole.rows, next.rows);
-        lineage_merge(&whole, next);
+        merge(&whole, next);
     }
     return whole;
 }
 
 static unsigned find_rows(struct lineages *lineages, const struct sql_query *query)
 {
-    if (is_summary(query) && lineages->queries[query->id].outer_rows == 0)
+    if (sql_is_one_group(query) && lineages->queries[query->id].outer_rows == 0)
         return 0;
     unsigned rows = lineage_rows(lineages, query->from);
     for (size_t i = 0; i < query->operand_count; i++)
@@ -207,9 +194,8 @@ static const struct query_lineage *of_query(struct lineages *lineages,
     bool grouped = query->kind == QUERY_SELECT && sql_is_grouped(query);
     for (size_t i = 0; own->outputs != NULL && i < query->outputs.count; i++) {
         struct lineage before = own->outputs[i];
-        lineage_merge(&own->outputs[i], query->kind == QUERY_SELECT
-                                            ? of_item(lineages, query, i, grouped)
-                                            : of_stack(lineages, query, i));
+        merge(&own->outputs[i], query->kind == QUERY_SELECT ? of_item(lineages, query, i, grouped)
+                                                            : of_stack(lineages, query, i));
         lineages->changed |= !is_same(before, own->outputs[i]);
     }
     return own;

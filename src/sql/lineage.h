@@ -38,9 +38,6 @@ struct lineage lineage_of(struct lineages *lineages, const struct sql_expr *expr
 /* The parts that the rows of a source stand for. */
 unsigned lineage_rows(struct lineages *lineages, const struct sql_source *source);
 
-/* Adds all that is in `other`. */
-void lineage_merge(struct lineage *lineage, struct lineage other);
-
 /* Past 64 queries, some share a bit, which can only cause a needless warning. */
 static inline uint64_t lineage_bit(const struct sql_query *query)
 {

@@ -57,10 +57,8 @@ void linker_refuse(struct linker *linker, size_t at, const char *reason);
 void linker_refuse_comparison(struct linker *linker, size_t at, unsigned parts);
 void linker_out_of_memory(struct linker *linker);
 
-/* Whether setting the two against each other matches rows of one part with another part. */
-bool linker_crosses(struct lineage a, struct lineage b);
-
-/* Adds the pairs of two values, rows or subqueries that cross, and returns their parts. */
+/* Adds the pairs of two values, rows or subqueries that set one part against another, and returns
+ * their parts. */
 unsigned linker_pair_up(struct linker *linker, const struct sql_expr *left,
                         const struct sql_expr *right, struct key_pairs *pairs);
 

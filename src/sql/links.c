@@ -56,7 +56,8 @@ static bool span_parts(unsigned a, unsigned b)
     return a != 0 && b != 0 && ((a | b) & ((a | b) - 1)) != 0;
 }
 
-bool linker_crosses(struct lineage a, struct lineage b)
+/* Whether setting the two against each other matches rows of one part with another part. */
+static bool crosses(struct lineage a, struct lineage b)
 {
     return (a.rows | b.rows) != 0 && span_parts(parts_of(a), parts_of(b));
 }
@@ -87,7 +88,7 @@ static unsigned pair_values(struct linker *linker, struct key_value left, struct
 {
     struct lineage a = of_value(linker, left);
     struct lineage b = of_value(linker, right);
-    if (!linker_crosses(a, b) && !a.blended && !b.blended)
+    if (!crosses(a, b) && !a.blended && !b.blended)
         return 0;
     key_pairs_add(pairs, left, right);
     return parts_of(a) | parts_of(b);
@@ -137,7 +138,7 @@ static void judge_arguments(struct linker *linker, const struct sql_expr *expr, 
     for (size_t i = 1; i < expr->args.count; i++) {
         struct lineage other = lineage_of(&linker->lineages, expr->args.items[i]);
         if (orders ? span_parts(first.rows, other.rows) && !linker_is_paired(linker, expr)
-                   : linker_crosses(first, other) && !only_filters(linker, expr))
+                   : crosses(first, other) && !only_filters(linker, expr))
             linker_refuse_comparison(linker, expr->at, parts_of(first) | parts_of(other));
     }
 }

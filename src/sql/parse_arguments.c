@@ -1,7 +1,7 @@
 /* The arguments of a call, including those with a syntax of their own. */
 #include "sql/grammar.h"
 
-#include "sql/walk.h"
+#include "sql/node.h"
 
 #include <string.h>
 

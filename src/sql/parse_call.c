@@ -2,7 +2,7 @@
 #include "sql/grammar.h"
 
 #include "base/buf.h"
-#include "sql/walk.h"
+#include "sql/node.h"
 
 #include <string.h>
 

@@ -72,7 +72,7 @@ char *parse_upper(struct parser *p, const char *bytes, size_t size)
 {
     char *upper = parse_alloc(p, size + 1);
     for (size_t i = 0; i < size; i++)
-        upper[i] = (char)(bytes[i] >= 'a' && bytes[i] <= 'z' ? bytes[i] - 'a' + 'A' : bytes[i]);
+        upper[i] = text_upper(bytes[i]);
     return upper;
 }
 

@@ -1,7 +1,7 @@
 /* Operators, each at the precedence that the dialect gives it. */
 #include "sql/grammar.h"
 
-#include "sql/walk.h"
+#include "sql/node.h"
 
 #include <string.h>
 

@@ -1,5 +1,6 @@
 /* A whole query: WITH, set operations, VALUES, ORDER BY and the limits. */
 #include "sql/grammar.h"
+#include "sql/node.h"
 
 #include <string.h>
 
@@ -24,12 +25,6 @@ struct sql_query *parse_query_node(struct parser *p, enum sql_query_kind kind, s
     return query;
 }
 
-static bool has_clauses(const struct sql_query *query)
-{
-    return query->cte_count > 0 || query->order.count > 0 || query->limit != NULL ||
-           query->offset != NULL;
-}
-
 static void add_operand(struct parser *p, struct sql_query *query, struct sql_query *operand)
 {
     query->operands = parse_made(p, arena_extend(p->arena, query->operands, query->operand_count,
@@ -41,7 +36,7 @@ static struct sql_query *combine(struct parser *p, struct sql_query *left, const
                                  struct sql_query *right)
 {
     struct sql_query *set = left;
-    if (left->kind != QUERY_SET || strcmp(left->words, words) != 0 || has_clauses(left)) {
+    if (left->kind != QUERY_SET || strcmp(left->words, words) != 0 || sql_has_own_clauses(left)) {
         set = parse_query_node(p, QUERY_SET, left->at);
         set->words = words;
         add_operand(p, set, left);
@@ -203,7 +198,7 @@ static struct sql_query *clause_owner(struct parser *p, struct sql_query *body, 
                                       bool has_ctes)
 {
     bool more = has_ctes || sql_words_contain("ORDER LIMIT OFFSET FETCH", p->next->key);
-    if (!enclosed || !more || !has_clauses(body))
+    if (!enclosed || !more || !sql_has_own_clauses(body))
         return body;
     struct sql_query *nested = parse_query_node(p, QUERY_NESTED, body->at);
     add_operand(p, nested, body);

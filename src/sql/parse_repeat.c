@@ -3,6 +3,7 @@
  * parameters. So a key that repeats such an item, token for token, becomes the item's position. */
 #include "sql/grammar.h"
 
+#include "sql/node.h"
 #include "sql/walk.h"
 
 #include <string.h>

@@ -111,8 +111,7 @@ static const char *lower_case(struct parser *p, const char *name)
 {
     char *lower = parse_made(p, arena_strdup(p->arena, name));
     for (char *c = lower; *c != '\0'; c++)
-        if (*c >= 'A' && *c <= 'Z')
-            *c = (char)(*c - 'A' + 'a');
+        *c = text_lower(*c);
     return lower;
 }
 

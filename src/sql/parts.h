@@ -3,9 +3,10 @@
 #ifndef SQL_PARTS_H
 #define SQL_PARTS_H
 
+#include "schema/stitch.h"
 #include "sql/gate.h"
 
-enum { STITCH_MAX_PARTS = 8, STITCH_MAX_KEY_COLUMNS = 8 };
+enum { STITCH_MAX_PARTS = 8 };
 
 struct sql_part {
     const struct table *table; /* with a column for each output of the statement */

@@ -1,7 +1,7 @@
 #include "sql/print.h"
 
+#include "sql/node.h"
 #include "sql/printer.h"
-#include "sql/walk.h"
 
 #include <string.h>
 
@@ -110,19 +110,13 @@ static void print_select(struct printer *printer, const struct sql_query *query)
     }
 }
 
-static bool has_own_clauses(const struct sql_query *query)
-{
-    return query->cte_count > 0 || query->order.count > 0 || query->limit != NULL ||
-           query->offset != NULL;
-}
-
 /* SQLite joins all set operators from the left, and takes no parentheses around an operand. */
 static void print_operands(struct printer *printer, const struct sql_query *query)
 {
     bool is_sqlite = printer->dialect == DIALECT_SQLITE;
     for (size_t i = 0; i < query->operand_count; i++) {
         const struct sql_query *operand = query->operands[i];
-        bool bare = query->kind == QUERY_SET && !has_own_clauses(operand) &&
+        bool bare = query->kind == QUERY_SET && !sql_has_own_clauses(operand) &&
                     (operand->kind == QUERY_SELECT ||
                      (i == 0 && operand->kind == QUERY_SET &&
                       (is_sqlite || strcmp(operand->words, query->words) == 0)));

@@ -13,7 +13,7 @@ static void print_sum(struct printer *printer, const struct sql_expr *expr, int 
     printer->in_units = expr->args.items[0];
     printer->unit_scale = scale;
     print_text(printer, "tablechat_from_units(");
-    print_inexact(printer, expr);
+    print_node(printer, expr);
     buf_printf(&printer->text, ", %d)", scale);
     printer->in_units = in_units;
     printer->unit_scale = unit_scale;
@@ -51,7 +51,7 @@ static void print_comparison(struct printer *printer, const struct sql_expr *exp
     bool before = printer->meets_timestamp;
     printer->meets_timestamp =
         is_timestamp(expr->args.items[0]) || is_timestamp(expr->args.items[1]);
-    print_inexact(printer, expr);
+    print_node(printer, expr);
     printer->meets_timestamp = before;
 }
 
@@ -75,7 +75,7 @@ static void print_within(struct printer *printer, const char *before, const stru
                          const char *after)
 {
     print_text(printer, before);
-    print_inexact(printer, expr);
+    print_node(printer, expr);
     print_text(printer, after);
 }
 
@@ -87,7 +87,7 @@ static void print_arithmetic(struct printer *printer, const struct sql_expr *exp
     if (sums || rounds || sql_is_any_infix(expr, "+,-,*,"))
         amount = sql_amount_of(printer->amounts, expr);
     if (!sql_is_exact(amount)) {
-        print_inexact(printer, expr);
+        print_node(printer, expr);
     } else if (sums) {
         print_sum(printer, expr, amount.scale);
     } else {
@@ -95,7 +95,7 @@ static void print_arithmetic(struct printer *printer, const struct sql_expr *exp
         if (rounds)
             print_expr(printer, expr->args.items[0]);
         else
-            print_inexact(printer, expr);
+            print_node(printer, expr);
         buf_printf(&printer->text, ", %d)", amount.scale);
     }
 }

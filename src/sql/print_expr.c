@@ -1,35 +1,14 @@
 /* Every operation is in parentheses, so no engine's precedence can change what was checked. */
+#include "sql/node.h"
 #include "sql/printer.h"
-#include "sql/walk.h"
 
 #include <string.h>
-
-static void print_quoted(struct printer *printer, const char *opening, const char *text,
-                         const char *doubled)
-{
-    print_text(printer, opening);
-    while (*text != '\0') {
-        size_t plain = strcspn(text, doubled);
-        buf_add_bytes(&printer->text, text, plain);
-        text += plain;
-        if (*text != '\0') {
-            buf_add_char(&printer->text, *text);
-            buf_add_char(&printer->text, *text++);
-        }
-    }
-    buf_add_char(&printer->text, doubled[0]);
-}
 
 /* SQLite takes an unknown "name" for a string only where it is unqualified, which ours never are.
  * Its driver would take a ? between backticks for a parameter. */
 void print_name(struct printer *printer, const char *name)
 {
-    if (sql_is_mysql(printer->dialect))
-        print_quoted(printer, "`", name, "`");
-    else if (printer->dialect == DIALECT_SQLSERVER)
-        print_quoted(printer, "[", name, "]");
-    else
-        print_quoted(printer, "\"", name, "\"");
+    buf_add_quoted(&printer->text, sql_name_quotes(printer->dialect), name);
 }
 
 static void print_hex(struct printer *printer, const char *opening, const char *text)
@@ -37,6 +16,17 @@ static void print_hex(struct printer *printer, const char *opening, const char *
     print_text(printer, opening);
     for (; *text != '\0'; text++)
         buf_printf(&printer->text, "%02X", (unsigned char)*text);
+    print_text(printer, "'");
+}
+
+static void print_escaped(struct printer *printer, const char *text)
+{
+    print_text(printer, "E'");
+    for (; *text != '\0'; text++) {
+        if (*text == '\'' || *text == '\\')
+            buf_add_char(&printer->text, *text);
+        buf_add_char(&printer->text, *text);
+    }
     print_text(printer, "'");
 }
 
@@ -48,9 +38,10 @@ static void print_string(struct printer *printer, const char *text, const char *
         print_text(printer, charset);
         print_hex(printer, "X'", text);
     } else if (has_backslash && printer->dialect == DIALECT_POSTGRESQL) {
-        print_quoted(printer, "E'", text, "'\\");
+        print_escaped(printer, text);
     } else {
-        print_quoted(printer, printer->dialect == DIALECT_SQLSERVER ? "N'" : "'", text, "'");
+        print_text(printer, printer->dialect == DIALECT_SQLSERVER ? "N" : "");
+        buf_add_quoted(&printer->text, "''", text);
     }
 }
 
@@ -249,10 +240,10 @@ static void print_subscript(struct printer *printer, const struct sql_expr *expr
 void print_expr(struct printer *printer, const struct sql_expr *expr)
 {
     if (!print_gave_up(printer))
-        (printer->amounts != NULL ? print_exact : print_inexact)(printer, expr);
+        (printer->amounts != NULL ? print_exact : print_node)(printer, expr);
 }
 
-void print_inexact(struct printer *printer, const struct sql_expr *expr)
+void print_node(struct printer *printer, const struct sql_expr *expr)
 {
     switch (expr->kind) {
     case EXPR_NULL:

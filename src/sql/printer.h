@@ -45,9 +45,9 @@ void print_source(struct printer *printer, const struct sql_source *source);
 void print_source_column(struct printer *printer, const struct sql_source *source, size_t index);
 void print_query(struct printer *printer, const struct sql_query *query);
 
-/* The two ways of print_expr(): with `amounts`, and with this one node as it was written. */
+/* print_expr() is the first if there are `amounts`, else the second: the node as it was written. */
 void print_exact(struct printer *printer, const struct sql_expr *expr);
-void print_inexact(struct printer *printer, const struct sql_expr *expr);
+void print_node(struct printer *printer, const struct sql_expr *expr);
 
 /* Each prints nothing for an empty list. With `by_position`, an output is printed as its number. */
 void print_list(struct printer *printer, const char *before, struct sql_list list,

@@ -1,4 +1,4 @@
-/* The one form in which the gate refuses. */
+/* The one form in which the gate refuses. No state. */
 #ifndef SQL_REFUSAL_H
 #define SQL_REFUSAL_H
 

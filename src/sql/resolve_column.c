@@ -2,7 +2,6 @@
  * for a suggestion, so it reads exactly as what does not exist. */
 #include "base/buf.h"
 #include "sql/resolver.h"
-#include "sql/walk.h"
 
 enum { LISTED_BYTES = 240 };
 

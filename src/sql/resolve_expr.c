@@ -1,6 +1,6 @@
 /* Resolves the names in an expression, and keeps encrypted columns out of it. */
+#include "sql/node.h"
 #include "sql/resolver.h"
-#include "sql/walk.h"
 
 #include <string.h>
 

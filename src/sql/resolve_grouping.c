@@ -2,6 +2,7 @@
  * A scoped table is a subquery, which has no key, so those columns must join the GROUP BY. That
  * changes no group. One whose type cannot be grouped by is read from any row of the group.
  * MySQL allows the same, and sees a key through a subquery, but not that the scope fixes a part. */
+#include "sql/node.h"
 #include "sql/resolver.h"
 #include "sql/walk.h"
 

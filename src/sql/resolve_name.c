@@ -1,17 +1,12 @@
 /* Finds tables, CTEs and sources by name. */
+#include "sql/node.h"
 #include "sql/resolver.h"
-#include "sql/walk.h"
 
 #include <string.h>
 
-static char lower(char c)
-{
-    return (char)(c >= 'A' && c <= 'Z' ? c - 'A' + 'a' : c);
-}
-
 static bool folds_to(const char *typed, const char *actual)
 {
-    for (; *typed != '\0' && lower(*typed) == *actual; typed++)
+    for (; *typed != '\0' && text_lower(*typed) == *actual; typed++)
         actual++;
     return *typed == '\0' && *actual == '\0';
 }
@@ -36,7 +31,7 @@ bool name_define(struct resolver *resolver, struct sql_name *name)
     if (folded == NULL)
         return fail_memory(resolver->err);
     for (char *c = folded; *c != '\0'; c++)
-        *c = lower(*c);
+        *c = text_lower(*c);
     name->text = folded;
     return true;
 }

@@ -1,6 +1,6 @@
 /* Expands stars, and gives each column of a query its name and origin. */
+#include "sql/node.h"
 #include "sql/resolver.h"
-#include "sql/walk.h"
 
 #include <string.h>
 
@@ -57,8 +57,7 @@ static bool expand_star(struct resolver *resolver, const struct level *level,
 /* The name by which PostgreSQL lets ORDER BY or an outer query read an expression, or NULL. */
 static struct sql_name implied_name(const struct sql_expr *expr)
 {
-    if (sql_is_call(expr, "CAST") || expr->kind == EXPR_SUBSCRIPT ||
-        (expr->kind == EXPR_POSTFIX && text_starts_with(expr->words, "COLLATE")))
+    if (sql_is_call(expr, "CAST") || expr->kind == EXPR_SUBSCRIPT || sql_is_collate(expr))
         return implied_name(expr->args.items[0]);
     const struct sql_expr *last =
         expr->kind == EXPR_CASE ? expr->args.items[expr->args.count - 1] : NULL;

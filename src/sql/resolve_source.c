@@ -1,7 +1,7 @@
 /* Resolves a FROM clause. NATURAL and USING become plain conditions, since the engine would match
  * names that the printer does not keep. */
+#include "sql/node.h"
 #include "sql/resolver.h"
-#include "sql/walk.h"
 
 #include <stdlib.h>
 #include <string.h>

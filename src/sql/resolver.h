@@ -116,7 +116,7 @@ MUST_CHECK bool resolve_set_outputs(struct resolver *resolver, struct sql_query 
 bool is_grouped_by(const struct sql_query *query, struct sql_source *source, size_t index);
 MUST_CHECK bool group_by_dependents(struct resolver *resolver, struct sql_query *query);
 
-/* gate.c */
+/* resolve_query.c */
 MUST_CHECK bool resolve_query(struct resolver *resolver, const struct level *outer,
                               const struct with *with, struct sql_query *query);
 

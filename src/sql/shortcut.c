@@ -1,6 +1,7 @@
 #include "sql/shortcut.h"
 
 #include "sql/hazard.h"
+#include "sql/node.h"
 #include "sql/walk.h"
 
 /* How many equalities a condition is carried across: from an order to its lines to their parts. */

@@ -32,18 +32,8 @@ static bool is_plain(enum sql_dialect dialect, const char *name)
 
 void sql_spell_name(const struct sql_language *language, const char *name, struct buf *out)
 {
-    if (is_plain(language->dialect, name) && reads_as_name(language, name, &out->failed)) {
+    if (is_plain(language->dialect, name) && reads_as_name(language, name, &out->failed))
         buf_add(out, name);
-        return;
-    }
-    const char *quotes = sql_is_mysql(language->dialect)          ? "``"
-                         : language->dialect == DIALECT_SQLSERVER ? "[]"
-                                                                  : "\"\"";
-    buf_add_char(out, quotes[0]);
-    for (; *name != '\0'; name++) {
-        if (*name == quotes[1])
-            buf_add_char(out, *name);
-        buf_add_char(out, *name);
-    }
-    buf_add_char(out, quotes[1]);
+    else
+        buf_add_quoted(out, sql_name_quotes(language->dialect), name);
 }

@@ -1,7 +1,5 @@
 #include "sql/walk.h"
 
-#include <string.h>
-
 void sql_walk_list(const struct sql_visitor *visitor, struct sql_list list)
 {
     for (size_t i = 0; i < list.count; i++)
@@ -71,55 +69,4 @@ void sql_walk_query(const struct sql_visitor *visitor, const struct sql_query *q
     sql_walk_order(visitor, query->order);
     sql_walk_expr(visitor, query->limit);
     sql_walk_expr(visitor, query->offset);
-}
-
-bool sql_is_infix(const struct sql_expr *expr, const char *words)
-{
-    return expr != NULL && expr->kind == EXPR_INFIX && strcmp(expr->words, words) == 0;
-}
-
-bool sql_is_call(const struct sql_expr *expr, const char *name)
-{
-    return expr != NULL && expr->kind == EXPR_CALL && strcmp(expr->call->function->name, name) == 0;
-}
-
-bool sql_is_aggregate(const struct sql_expr *expr)
-{
-    return expr->kind == EXPR_CALL && expr->call->function->kind == FUNCTION_AGGREGATE &&
-           expr->call->over == NULL;
-}
-
-bool sql_is_key_list(const struct sql_expr *expr)
-{
-    return expr->kind == EXPR_ROW ||
-           (expr->kind == EXPR_CALL && expr->call->function->kind == FUNCTION_GROUPING);
-}
-
-bool sql_collates_key(enum sql_dialect dialect, const struct sql_expr *expr)
-{
-    return dialect == DIALECT_SQLITE && expr->kind == EXPR_POSTFIX &&
-           text_starts_with(expr->words, "COLLATE");
-}
-
-bool sql_has_window(const struct sql_expr *expr)
-{
-    for (size_t i = 0; i < expr->args.count; i++)
-        if (sql_has_window(expr->args.items[i]))
-            return true;
-    return expr->kind == EXPR_CALL && expr->call->over != NULL;
-}
-
-const struct sql_query *sql_first_select(const struct sql_query *query)
-{
-    while (query->kind != QUERY_SELECT)
-        query = query->operands[0];
-    return query;
-}
-
-const struct sql_expr *sql_meaning(const struct sql_expr *expr)
-{
-    const struct sql_expr *item = expr->kind == EXPR_OUTPUT
-                                      ? expr->output.query->outputs.items[expr->output.index].expr
-                                      : NULL;
-    return item != NULL ? item : expr;
 }
