@@ -1,18 +1,15 @@
 #include "app/app.h"
 
+#include "app/prompt_check.h"
 #include "app/semantic_check.h"
 #include "base/file.h"
 #include "base/zone.h"
-#include "chat/prompt.h"
 #include "chat/registry.h"
+#include "connector/connectors.h"
 
 #include <errno.h>
 #include <string.h>
 #include <unistd.h>
-
-#define LEAST_ROOM (2 * KIB) /* for a question and a small result */
-#define PROMPT_MEMORY_LIMIT (256 * MIB)
-#define LARGE_PROMPT_SIZE (100 * KIB)
 
 struct caller app_caller(const struct app *app, const char *name)
 {
@@ -74,42 +71,6 @@ static void check_api_key(const struct config *config, unsigned flags, struct pr
                       "anything, or write model { provider = golden } to do without");
 }
 
-static void check_prompt_size(const struct config *config, const struct prompt *prompt,
-                              struct problems *problems)
-{
-    const struct tool *largest = NULL;
-    for (size_t i = 0; i < prompt->toolset.count; i++)
-        if (largest == NULL || tool_size(&prompt->toolset.tools[i]) > tool_size(largest))
-            largest = &prompt->toolset.tools[i];
-    size_t tokens = prompt->size / PROMPT_BYTES_PER_TOKEN;
-    if (prompt_room(prompt, &config->model) < LEAST_ROOM)
-        problems_add(problems,
-                     "model: context-tokens: about %zu tokens of tools and prompt, and %d of "
-                     "max-tokens, leave too little of %d; raise it and the server's "
-                     "window to %zu, or give fewer tables explore, media and plan, which add tools "
-                     "for each as query does not",
-                     tokens, config->model.max_tokens, config->model.context_tokens,
-                     2 * (tokens + LEAST_ROOM / PROMPT_BYTES_PER_TOKEN) +
-                         (size_t)config->model.max_tokens);
-    else if (largest != NULL && prompt->size > LARGE_PROMPT_SIZE)
-        problems_warn(
-            problems,
-            "chat-connector: the tools add %zu KB to every request, and %s is the largest; "
-            "expose fewer tables, or set visibility = hidden on columns",
-            prompt->size / KIB, largest->definition.name);
-}
-
-static void check_tool_count(const struct llm *llm, const struct prompt *prompt,
-                             struct problems *problems)
-{
-    size_t most = llm != NULL ? llm_limits(llm)->most_tools : 0;
-    if (most > 0 && prompt->toolset.count > most)
-        problems_warn(problems,
-                      "chat-connector: there are %zu tools, and some servers refuse more than %zu; "
-                      "use query for most tables, since it adds no tool for each",
-                      prompt->toolset.count, most);
-}
-
 static void check_stitch(const struct stitch *stitch, unsigned flags, struct problems *problems)
 {
     for (size_t i = 0; (flags & APP_MENDS_KEYS) == 0 && i < stitch->refused.count; i++)
@@ -120,51 +81,6 @@ static void check_stitch(const struct stitch *stitch, unsigned flags, struct pro
     if ((flags & APP_CHECKS) != 0 && stitch->key_count + stitch->refused.count == 0)
         problems_warn(problems, "stitch: there is no join key, so no query can join two children; "
                                 "save one with tablechat stitch add-key");
-}
-
-/* Roles enough to open every column that any role opens. */
-static bool list_roles(const struct schema *schema, struct arena *arena, struct strings *roles_out)
-{
-    const char **roles = NULL;
-    *roles_out = (struct strings){ 0 };
-    for (size_t t = 0; t < schema->table_count; t++) {
-        for (size_t c = 0; c < schema->tables[t]->column_count; c++) {
-            struct strings exempt = schema->tables[t]->columns[c].read_exempt_roles;
-            if (exempt.count == 0 || strings_overlap(exempt, *roles_out))
-                continue;
-            roles = arena_extend(arena, roles, roles_out->count, sizeof *roles);
-            if (roles == NULL)
-                return false;
-            roles[roles_out->count++] = exempt.items[0];
-            roles_out->items = roles;
-        }
-    }
-    return true;
-}
-
-/* Builds the prompt for a caller who sees the least, and for one who sees everything, so that a
- * fault in it shows at load rather than at someone's first question. */
-static void check_prompt(const struct app *app, struct job *job, struct problems *problems)
-{
-    struct caller caller = { .user = "anyone" };
-    const struct chat_request request = { &app->chat, &caller, job,
-                                          arena_new(PROMPT_MEMORY_LIMIT) };
-    struct strings roles;
-    struct prompt prompt;
-    struct error err;
-    if (request.arena == NULL || !list_roles(data_schema(app->chat.data), request.arena, &roles)) {
-        problems_add_no_memory(problems);
-    } else {
-        bool built = prompt_build(&request, &prompt, &err);
-        caller.roles = roles;
-        if (built && (roles.count == 0 || prompt_build(&request, &prompt, &err))) {
-            check_prompt_size(app->config, &prompt, problems);
-            check_tool_count(app->chat.llm, &prompt, problems);
-        } else {
-            problems_add(problems, "%s", err.message);
-        }
-    }
-    arena_free(request.arena);
 }
 
 const struct app *app_load(struct arena *arena, struct job *job, const char *config_path,
@@ -203,6 +119,6 @@ const struct app *app_open(struct arena *arena, struct job *job, const struct co
      * there it is built here only for the sake of plug-ins, whose tools can be at fault. */
     if (app->chat.data != NULL && app->chat.connectors != NULL &&
         (!cached || config->plugin_count > 0))
-        check_prompt(app, job, problems);
+        prompt_check(&app->chat, job, problems);
     return problems->errors == 0 && app->chat.data != NULL ? app : NULL;
 }
