@@ -33,9 +33,7 @@ static void print_aside(const char *label, const char *text)
 {
     fputc('[', stderr);
     command_print(stderr, label);
-    fputs("] ", stderr);
-    command_print(stderr, text != NULL ? text : "(out of memory)");
-    fputc('\n', stderr);
+    command_print_line(stderr, "] ", text != NULL ? text : "(out of memory)");
 }
 
 static void print_ending(struct json_object *done)
@@ -43,8 +41,8 @@ static void print_ending(struct json_object *done)
     struct json_object *warnings = js_member(done, "warnings", json_type_array);
     if (strcmp(js_member_text(done, "stopReason"), "truncated") == 0)
         print_aside("warning", "The answer is truncated.");
-    for (size_t i = 0; warnings != NULL && i < json_object_array_length(warnings); i++)
-        print_aside("warning", js_member_text(json_object_array_get_idx(warnings, i), "message"));
+    for (size_t i = 0; i < js_count(warnings); i++)
+        print_aside("warning", js_member_text(js_item(warnings, i), "message"));
 }
 
 static void print_query(const char *label, struct json_object *statement)
@@ -65,19 +63,18 @@ static void print_proposal(struct json_object *confirmation)
     print_aside("proposal", js_member_text(confirmation, "summary"));
     if (js_member_text(confirmation, "sql") != NULL)
         print_query("query", confirmation);
-    for (size_t i = 0; i < json_object_array_length(rows); i++) {
+    for (size_t i = 0; i < js_count(rows); i++) {
         if (before != NULL)
-            print_aside("now", js_text(json_object_array_get_idx(before, i)));
-        print_aside(js_member_text(confirmation, "operation"),
-                    js_text(json_object_array_get_idx(rows, i)));
+            print_aside("now", js_text(js_item(before, i)));
+        print_aside(js_member_text(confirmation, "operation"), js_text(js_item(rows, i)));
     }
 }
 
 static void print_media(struct json_object *media)
 {
     struct json_object *items = js_member(media, "items", json_type_array);
-    for (size_t i = 0; i < json_object_array_length(items); i++)
-        print_aside("media", js_text(json_object_array_get_idx(items, i)));
+    for (size_t i = 0; i < js_count(items); i++)
+        print_aside("media", js_text(js_item(items, i)));
 }
 
 static void print_clarification(struct json_object *clarification)

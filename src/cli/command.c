@@ -14,6 +14,13 @@ void command_print(FILE *file, const char *text)
     }
 }
 
+void command_print_line(FILE *file, const char *lead, const char *text)
+{
+    fputs(lead, file);
+    command_print(file, text);
+    fputc('\n', file);
+}
+
 enum exit_status command_refuse(const char *format, ...)
 {
     va_list args;
@@ -25,28 +32,31 @@ enum exit_status command_refuse(const char *format, ...)
     return EXIT_REFUSED;
 }
 
+enum exit_status command_no_memory(void)
+{
+    return command_refuse("ran out of memory");
+}
+
+enum exit_status command_misused(const char *advice)
+{
+    command_refuse("%s", advice);
+    return EXIT_USAGE;
+}
+
 enum exit_status command_report(const struct error *err)
 {
-    const char *details[] = { err->detail, err->data_detail };
-    fputs("tablechat: ", stderr);
-    command_print(stderr, err->message);
-    for (size_t i = 0; i < COUNT_OF(details); i++) {
-        if (details[i][0] != '\0') {
-            fputs("\n  ", stderr);
-            command_print(stderr, details[i]);
-        }
-    }
-    fputc('\n', stderr);
+    command_print_line(stderr, "tablechat: ", err->message);
+    if (err->detail[0] != '\0')
+        command_print_line(stderr, "  ", err->detail);
+    if (err->data_detail[0] != '\0')
+        command_print_line(stderr, "  ", err->data_detail);
     return EXIT_REFUSED;
 }
 
 void command_print_problems(const struct problems *problems)
 {
-    for (const struct problem *each = problems->first; each != NULL; each = each->next) {
-        fputs(each->is_warning ? "warning: " : "error: ", stderr);
-        command_print(stderr, each->text);
-        fputc('\n', stderr);
-    }
+    for (const struct problem *each = problems->first; each != NULL; each = each->next)
+        command_print_line(stderr, each->is_warning ? "warning: " : "error: ", each->text);
 }
 
 const struct app *command_load(const struct invocation *invocation, unsigned app_flags)

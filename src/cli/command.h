@@ -14,7 +14,7 @@ struct invocation {
     struct job *job;
     const char *program;     /* argv[0] */
     const char *config_path; /* -c, or NULL */
-    const char *operand;     /* the one argument that is no option, or NULL */
+    const char *operand;     /* the first argument that is no option, or NULL */
     const char *user;        /* --user, or NULL */
     const char *port;        /* --port, or NULL */
     const char *connection;  /* --connection, or NULL */
@@ -35,7 +35,7 @@ enum exit_status command_check(const struct invocation *invocation);
 enum exit_status command_doctor(const struct invocation *invocation);
 enum exit_status command_eval(const struct invocation *invocation);
 enum exit_status command_init(const struct invocation *invocation);
-enum exit_status command_init_odbc(const struct invocation *invocation);
+enum exit_status command_init_odbc(const struct invocation *invocation); /* for command_init() */
 enum exit_status command_keygen(const struct invocation *invocation);
 enum exit_status command_serve(const struct invocation *invocation);
 enum exit_status command_slack(const struct invocation *invocation);
@@ -46,10 +46,17 @@ enum exit_status command_tools(const struct invocation *invocation);
 /* Prints UTF-8 from outside, with each control character that a terminal would obey replaced. */
 void command_print(FILE *file, const char *text);
 
+/* The same as a line, after a `lead` of our own. */
+void command_print_line(FILE *file, const char *lead, const char *text);
+
 /* Prints "tablechat: " and a line on standard error, and returns EXIT_REFUSED. */
 enum exit_status command_refuse(const char *format, ...) PRINTF_LIKE(1, 2);
+enum exit_status command_no_memory(void);
 
-/* The same for an error, with its details: the admin may read them all. */
+/* The same for a mistake in the command line, and returns EXIT_USAGE. */
+enum exit_status command_misused(const char *advice);
+
+/* As command_refuse(), for an error with its details: the admin may read them all. */
 enum exit_status command_report(const struct error *err);
 
 /* Prints each on standard error. */

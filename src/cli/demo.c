@@ -1,12 +1,9 @@
 #include "cli/demo.h"
 
-#include "base/file.h"
 #include "cli/picture.h"
 #include "cli/setup.h"
 
-#include <errno.h>
 #include <sqlite3.h>
-#include <string.h>
 
 #define PICTURE_MEMORY_LIMIT (16 * MIB)
 
@@ -94,31 +91,4 @@ bool demo_write_crm(const char *path, struct error *err)
 {
     const char *const scripts[] = { "BEGIN", setup_text("crm.sql"), "COMMIT" };
     return run_scripts(path, scripts, COUNT_OF(scripts), err);
-}
-
-static bool write_text(const char *path, const char *text, struct error *err)
-{
-    return file_replace(path, text, strlen(text)) ||
-           fail(err, ERROR_INTERNAL, "could not write %s: %s", path, strerror(errno));
-}
-
-bool demo_write_config(const char *path, struct error *err)
-{
-    return write_text(path, setup_text("demo.conf"), err);
-}
-
-bool demo_write_crm_config(const char *path, struct error *err)
-{
-    return write_text(path, setup_text("crm.conf"), err);
-}
-
-bool demo_write_stitched_config(const char *path, struct error *err)
-{
-    struct arena *arena = arena_new(MIB);
-    const char *text = arena != NULL ? arena_printf(arena, "%s%s", setup_text("demo.conf"),
-                                                    setup_text("stitch.conf"))
-                                     : NULL;
-    bool ok = text != NULL ? write_text(path, text, err) : fail_memory(err);
-    arena_free(arena);
-    return ok;
 }

@@ -216,7 +216,7 @@ static enum exit_status evaluate(struct evaluation *evaluation)
     evaluation->questions = js_own(evaluation->request.arena, json_object_new_array());
     if (evaluation->questions == NULL || !run_trials(evaluation) ||
         !print_totals(evaluation, clock_ms() - started))
-        return command_refuse("ran out of memory");
+        return command_no_memory();
     if (verdicts[VERDICT_SKIPPED] == evaluation->count)
         return command_refuse("this user can run none of the questions; name another with --user");
     return verdicts[VERDICT_FAIL] + verdicts[VERDICT_ERROR] == 0 ? EXIT_DONE : EXIT_REFUSED;
@@ -233,10 +233,9 @@ enum exit_status command_eval(const struct invocation *invocation)
 {
     struct evaluation evaluation = { .invocation = invocation, .tolerance = DEFAULT_TOLERANCE };
     if (invocation->tolerance != NULL &&
-        !read_tolerance(invocation->tolerance, &evaluation.tolerance)) {
-        command_refuse("--tolerance is a share from 0 to below 1, such as 0.01 for one per cent");
-        return EXIT_USAGE;
-    }
+        !read_tolerance(invocation->tolerance, &evaluation.tolerance))
+        return command_misused(
+            "--tolerance is a share from 0 to below 1, such as 0.01 for one per cent");
     const struct app *app = command_load(invocation, APP_NEEDS_MODEL | APP_USES_LOG);
     struct caller caller;
     if (app == NULL || !command_caller(invocation, app, &caller) || !command_quiet_log(app))

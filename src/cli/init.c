@@ -3,23 +3,8 @@
 
 #include "cli/demo.h"
 #include "cli/new_files.h"
+#include "cli/setup.h"
 #include "cli/stitch.h"
-
-/* The configuration comes last, so a folder that has one can be loaded. */
-static const struct new_file plain_parts[] = {
-    { "shop.db", demo_write_shop, NULL },
-    { "chat.db", demo_write_chat_store, NULL },
-    { "tablechat.conf", demo_write_config, NULL },
-};
-
-static const struct new_file stitched_parts[] = {
-    { "shop.db", demo_write_shop, NULL },
-    { "chat.db", demo_write_chat_store, NULL },
-    { "crm.db", demo_write_crm, NULL },
-    { "crm.conf", demo_write_crm_config, NULL },
-    { "keys.json", NULL, "" },
-    { "tablechat.conf", demo_write_stitched_config, NULL },
-};
 
 static bool add_keys(const struct invocation *invocation, const char *folder, struct error *err)
 {
@@ -52,10 +37,9 @@ static void print_next_steps(const char *program, const char *folder)
          "  Mark the open restock requests as ordered.");
 }
 
-static enum exit_status init_demo(const struct invocation *invocation)
+static enum exit_status make_demo(const struct invocation *invocation, const struct new_file *parts,
+                                  size_t count)
 {
-    const struct new_file *parts = invocation->stitched ? stitched_parts : plain_parts;
-    size_t count = invocation->stitched ? COUNT_OF(stitched_parts) : COUNT_OF(plain_parts);
     struct error err;
     const char *folder =
         new_files_write(invocation->arena, invocation->operand, parts, count, &err);
@@ -72,14 +56,42 @@ static enum exit_status init_demo(const struct invocation *invocation)
     return EXIT_DONE;
 }
 
+/* The configuration comes last, so a folder that has one can be loaded. */
+static enum exit_status init_demo(const struct invocation *invocation)
+{
+    const struct new_file parts[] = {
+        { "shop.db", .write = demo_write_shop },
+        { "chat.db", .write = demo_write_chat_store },
+        { "tablechat.conf", .text = setup_text("demo.conf") },
+    };
+    return make_demo(invocation, parts, COUNT_OF(parts));
+}
+
+static enum exit_status init_stitched_demo(const struct invocation *invocation)
+{
+    const char *config =
+        arena_printf(invocation->arena, "%s%s", setup_text("demo.conf"), setup_text("stitch.conf"));
+    const struct new_file parts[] = {
+        { "shop.db", .write = demo_write_shop },
+        { "chat.db", .write = demo_write_chat_store },
+        { "crm.db", .write = demo_write_crm },
+        { "crm.conf", .text = setup_text("crm.conf") },
+        { "keys.json", .text = "" },
+        { "tablechat.conf", .text = config },
+    };
+    return config != NULL ? make_demo(invocation, parts, COUNT_OF(parts)) : command_no_memory();
+}
+
 enum exit_status command_init(const struct invocation *invocation)
 {
     bool is_demo = invocation->demo && invocation->odbc == NULL && invocation->tables == NULL;
     bool is_own = invocation->odbc != NULL && !invocation->demo && !invocation->stitched;
-    if (invocation->operand[0] != '\0' && (is_demo || is_own))
-        return is_demo ? init_demo(invocation) : command_init_odbc(invocation);
-    command_refuse("init needs a folder, and either --demo or --odbc, as in:\n"
-                   "  tablechat init demo --demo [--stitched]\n"
-                   "  tablechat init chat --odbc 'DSN=shop' [--tables orders,customers]");
-    return EXIT_USAGE;
+    if (invocation->operand[0] == '\0' || (!is_demo && !is_own))
+        return command_misused(
+            "init needs a folder, and either --demo or --odbc, as in:\n"
+            "  tablechat init demo --demo [--stitched]\n"
+            "  tablechat init chat --odbc 'DSN=shop' [--tables orders,customers]");
+    if (is_own)
+        return command_init_odbc(invocation);
+    return invocation->stitched ? init_stitched_demo(invocation) : init_demo(invocation);
 }

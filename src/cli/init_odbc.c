@@ -143,7 +143,7 @@ static enum exit_status finish(const struct invocation *invocation, const char *
     struct invocation trial = *invocation;
     trial.config_path = arena_printf(invocation->arena, "%s/tablechat.conf", folder);
     if (trial.config_path == NULL)
-        return command_refuse("ran out of memory");
+        return command_no_memory();
     printf("Wrote %s, and chat.db beside it for the conversations.\n\n", trial.config_path);
     command_print(stdout, summary);
     fflush(stdout);
@@ -176,13 +176,13 @@ enum exit_status command_init_odbc(const struct invocation *invocation)
     if (!starter_choose_tables(&starter, invocation->tables, &err))
         return command_report(&err);
     if (!starter_find_links(&starter))
-        return command_refuse("ran out of memory");
+        return command_no_memory();
     starter_suggest_tenants(&starter);
 
     const char *summary = summarise(&starter);
     files[1].text = starter_print(&starter);
     if (summary == NULL || files[1].text == NULL)
-        return command_refuse("ran out of memory");
+        return command_no_memory();
     const char *folder = new_files_write(arena, invocation->operand, files, COUNT_OF(files), &err);
     return folder != NULL ? finish(invocation, folder, summary) : command_report(&err);
 }

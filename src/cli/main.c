@@ -9,48 +9,34 @@
 
 enum { PURPOSE_COLUMN = 35 };
 
-enum takes {
-    TAKES_OPERAND = 1,
-    TAKES_USER = 2,
-    TAKES_PORT = 4,
-    TAKES_DEMO = 8,
-    TAKES_QUERY = 16,
-    TAKES_JOIN_KEY = 32,
-    TAKES_ODBC = 64,
-    TAKES_HEADER = 128,
-    TAKES_EVALUATION = 256, /* with an operand that may be left out */
-};
-
 static const struct command {
     const char *name;
-    const char *synopsis;
-    const char *purpose;
-    unsigned takes;
     enum exit_status (*run)(const struct invocation *);
+    size_t fewest_operands, most_operands;
+    const char *synopsis; /* the command takes the options that this names, and no others */
+    const char *purpose;
 } commands[] = {
-    { "check", "", "validate the configuration against its databases", 0, command_check },
-    { "tools", "[--user NAME]", "print what the model would be given", TAKES_USER, command_tools },
-    { "ask", "[--user NAME] QUESTION", "ask one question", TAKES_OPERAND | TAKES_USER,
-      command_ask },
-    { "sql", "[--user NAME] [--connection NAME] [--question TEXT] [--json | --csv] SQL",
-      "run one query through the gate; - reads it", TAKES_OPERAND | TAKES_USER | TAKES_QUERY,
-      command_sql },
-    { "eval", "[--user NAME] [--connection NAME] [--tolerance N] [--json] [FILE]",
-      "ask the golden questions, or a file's, and compare", TAKES_USER | TAKES_EVALUATION,
-      command_eval },
-    { "stitch", "add-key SIDE SIDE --cardinality C | remove-key SIDE SIDE | verify",
-      "check and keep join keys; a SIDE is CONN.TABLE.COLUMN", TAKES_OPERAND | TAKES_JOIN_KEY,
-      command_stitch },
-    { "slack", "event | click", "handle a request from Slack; the responder runs this",
-      TAKES_OPERAND, command_slack },
-    { "keygen", "", "print a new encryption key", 0, command_keygen },
-    { "serve", "[--port N] [--user NAME]", "serve the page on this machine, to try it out",
-      TAKES_PORT | TAKES_USER, command_serve },
-    { "init", "DIR --odbc STRING [--tables A,B] | DIR --demo [--stitched]",
-      "configure your database, or a demo shop", TAKES_OPERAND | TAKES_DEMO | TAKES_ODBC,
-      command_init },
-    { "doctor", "URL [--user NAME | --header NAME]", "test a deployment from outside",
-      TAKES_OPERAND | TAKES_USER | TAKES_HEADER, command_doctor },
+    { "check", command_check, 0, 0, "", "validate the configuration against its databases" },
+    { "tools", command_tools, 0, 0, "[--user NAME]", "print what the model would be given" },
+    { "ask", command_ask, 1, 1, "[--user NAME] QUESTION", "ask one question" },
+    { "sql", command_sql, 1, 1,
+      "[--user NAME] [--connection NAME] [--question TEXT] [--json | --csv] SQL",
+      "run one query through the gate; - reads it" },
+    { "eval", command_eval, 0, 1,
+      "[--user NAME] [--connection NAME] [--tolerance N] [--json] [FILE]",
+      "ask the golden questions, or a file's, and compare" },
+    { "stitch", command_stitch, 1, 3,
+      "add-key SIDE SIDE --cardinality C | remove-key SIDE SIDE | verify",
+      "check and keep join keys; a SIDE is CONN.TABLE.COLUMN" },
+    { "slack", command_slack, 1, 1, "event | click",
+      "handle a request from Slack; the responder runs this" },
+    { "keygen", command_keygen, 0, 0, "", "print a new encryption key" },
+    { "serve", command_serve, 0, 0, "[--port N] [--user NAME]",
+      "serve the page on this machine, to try it out" },
+    { "init", command_init, 1, 1, "DIR --odbc STRING [--tables A,B] | DIR --demo [--stitched]",
+      "configure your database, or a demo shop" },
+    { "doctor", command_doctor, 1, 1, "URL [--user NAME | --header NAME]",
+      "test a deployment from outside" },
 };
 
 static void print_usage(FILE *file)
@@ -98,42 +84,52 @@ static bool take_flag(const char *word, const char *name, bool *flag_out)
     return true;
 }
 
-static bool take_query_option(char ***next, struct invocation *invocation)
-{
-    return take_option(next, "--connection", &invocation->connection) ||
-           take_option(next, "--question", &invocation->question) ||
-           take_flag(**next, "--json", &invocation->json) ||
-           take_flag(**next, "--csv", &invocation->csv);
-}
-
-static bool take_evaluation_option(char ***next, struct invocation *invocation)
-{
-    return take_option(next, "--connection", &invocation->connection) ||
-           take_option(next, "--tolerance", &invocation->tolerance) ||
-           take_flag(**next, "--json", &invocation->json);
-}
-
 /* Neither a lone dash is one, nor SQL that opens with a comment. */
 static bool is_option(const char *word)
 {
     return word[0] == '-' && word[1] != '\0' && strchr(word, '\n') == NULL;
 }
 
-static bool read_option(char ***next, unsigned takes, struct invocation *invocation)
+/* `command` is NULL until it has been named. */
+static bool read_option(char ***next, const struct command *command, struct invocation *invocation)
 {
+    const struct {
+        const char *name;
+        const char **value;
+        bool *flag;
+    } options[] = {
+        { "--cardinality", .value = &invocation->cardinality },
+        { "--connection", .value = &invocation->connection },
+        { "--csv", .flag = &invocation->csv },
+        { "--demo", .flag = &invocation->demo },
+        { "--header", .value = &invocation->header },
+        { "--json", .flag = &invocation->json },
+        { "--odbc", .value = &invocation->odbc },
+        { "--port", .value = &invocation->port },
+        { "--question", .value = &invocation->question },
+        { "--stitched", .flag = &invocation->stitched },
+        { "--tables", .value = &invocation->tables },
+        { "--tolerance", .value = &invocation->tolerance },
+        { "--user", .value = &invocation->user },
+    };
+    for (size_t i = 0; command != NULL && i < COUNT_OF(options); i++) {
+        const char *name = options[i].name;
+        if (strstr(command->synopsis, name) == NULL)
+            continue;
+        if (options[i].flag != NULL ? take_flag(**next, name, options[i].flag)
+                                    : take_option(next, name, options[i].value))
+            return true;
+    }
     return take_option(next, "-c", &invocation->config_path) ||
-           ((takes & TAKES_DEMO) != 0 && take_flag(**next, "--demo", &invocation->demo)) ||
-           ((takes & TAKES_DEMO) != 0 && take_flag(**next, "--stitched", &invocation->stitched)) ||
-           ((takes & TAKES_ODBC) != 0 && take_option(next, "--odbc", &invocation->odbc)) ||
-           ((takes & TAKES_ODBC) != 0 && take_option(next, "--tables", &invocation->tables)) ||
-           ((takes & TAKES_JOIN_KEY) != 0 &&
-            take_option(next, "--cardinality", &invocation->cardinality)) ||
-           ((takes & TAKES_QUERY) != 0 && take_query_option(next, invocation)) ||
-           ((takes & TAKES_EVALUATION) != 0 && take_evaluation_option(next, invocation)) ||
-           ((takes & TAKES_USER) != 0 && take_option(next, "--user", &invocation->user)) ||
-           ((takes & TAKES_HEADER) != 0 && take_option(next, "--header", &invocation->header)) ||
-           ((takes & TAKES_PORT) != 0 && take_option(next, "--port", &invocation->port)) ||
            misuse("unknown option, or one without its value: ", **next);
+}
+
+static void add_operand(struct invocation *invocation, const char *word)
+{
+    if (invocation->operand == NULL)
+        invocation->operand = word;
+    else
+        invocation->sides[invocation->side_count++] = word;
 }
 
 static const struct command *find_command(const char *name)
@@ -148,29 +144,26 @@ static bool read_arguments(char **words, const struct command **command_out,
                            struct invocation *invocation)
 {
     const struct command *command = NULL;
+    size_t operands = 0;
     for (bool options_ended = false; *words != NULL; words++) {
         if (!options_ended && strcmp(*words, "--") == 0) {
             options_ended = true;
         } else if (!options_ended && is_option(*words)) {
-            if (!read_option(&words, command != NULL ? command->takes : 0, invocation))
+            if (!read_option(&words, command, invocation))
                 return false;
         } else if (command == NULL) {
             command = find_command(*words);
             if (command == NULL)
                 return misuse("unknown command: ", *words);
-        } else if ((command->takes & (TAKES_OPERAND | TAKES_EVALUATION)) != 0 &&
-                   invocation->operand == NULL) {
-            invocation->operand = *words;
-        } else if ((command->takes & TAKES_JOIN_KEY) != 0 &&
-                   invocation->side_count < COUNT_OF(invocation->sides)) {
-            invocation->sides[invocation->side_count++] = *words;
+        } else if (operands++ < command->most_operands) {
+            add_operand(invocation, *words);
         } else {
             return misuse("too many arguments; quote one that has spaces: ", *words);
         }
     }
     if (command == NULL)
         return misuse("name a command", "");
-    if ((command->takes & TAKES_OPERAND) != 0 && invocation->operand == NULL)
+    if (operands < command->fewest_operands)
         return misuse("an argument is missing after ", command->name);
     if (invocation->json && invocation->csv)
         return misuse("choose one of --json and --csv", "");
@@ -206,7 +199,7 @@ static enum exit_status run(char **argv)
         return command_report(&err);
     invocation.arena = arena_new(COMMAND_MEMORY_LIMIT);
     enum exit_status status =
-        invocation.arena != NULL ? command->run(&invocation) : command_refuse("ran out of memory");
+        invocation.arena != NULL ? command->run(&invocation) : command_no_memory();
     arena_free(invocation.arena);
     job_destroy(&job);
     return status;

@@ -206,7 +206,7 @@ static enum exit_status load(const struct invocation *invocation, struct site *s
     struct invocation trial = *invocation;
     trial.arena = arena_new(SIZE_MAX);
     if (trial.arena == NULL)
-        return command_refuse("ran out of memory");
+        return command_no_memory();
     enum exit_status status = EXIT_REFUSED;
     struct caller caller;
     const struct app *app = command_load(&trial, APP_NEEDS_MODEL);
@@ -215,7 +215,7 @@ static enum exit_status load(const struct invocation *invocation, struct site *s
         site->user = arena_strdup(site->arena, caller.user);
         bool ok = site->user != NULL && setenv("TABLECHAT_SERVE_USER", site->user, 1) == 0 &&
                   setenv("TABLECHAT_CONFIG", app->config->path, 1) == 0;
-        status = ok ? EXIT_DONE : command_refuse("ran out of memory");
+        status = ok ? EXIT_DONE : command_no_memory();
     }
     arena_free(trial.arena);
     return status;
@@ -225,10 +225,8 @@ enum exit_status command_serve(const struct invocation *invocation)
 {
     int64_t port = DEFAULT_PORT;
     if (invocation->port != NULL &&
-        (!text_to_int64(invocation->port, &port) || port < 0 || port > UINT16_MAX)) {
-        command_refuse("--port takes a number up to 65535, or 0 for any free port");
-        return EXIT_USAGE;
-    }
+        (!text_to_int64(invocation->port, &port) || port < 0 || port > UINT16_MAX))
+        return command_misused("--port takes a number up to 65535, or 0 for any free port");
     struct site site = { .arena = invocation->arena, .port = (uint16_t)port };
     enum exit_status status = load(invocation, &site);
     if (status != EXIT_DONE)

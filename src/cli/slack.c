@@ -74,8 +74,8 @@ static enum exit_status handle(const struct invocation *invocation,
         return command_report(&err);
     const struct slack_api api = { invocation->arena, &config->slack, delivery,
                                    fetch_pool_new(invocation->arena, NULL), &posting };
-    enum exit_status status = api.pool != NULL ? work_watched(&api, app, invocation->job)
-                                               : command_refuse("ran out of memory");
+    enum exit_status status =
+        api.pool != NULL ? work_watched(&api, app, invocation->job) : command_no_memory();
     job_destroy(&posting);
     return status;
 }
@@ -83,10 +83,8 @@ static enum exit_status handle(const struct invocation *invocation,
 enum exit_status command_slack(const struct invocation *invocation)
 {
     bool is_click = strcmp(invocation->operand, "click") == 0;
-    if (!is_click && strcmp(invocation->operand, "event") != 0) {
-        command_refuse("slack takes event or click");
-        return EXIT_USAGE;
-    }
+    if (!is_click && strcmp(invocation->operand, "event") != 0)
+        return command_misused("slack takes event or click");
     struct buf body = { .arena = invocation->arena };
     if (!file_read_fd(STDIN_FILENO, REQUEST_MAX_BODY, &body))
         return command_refuse("could not read a request from standard input");

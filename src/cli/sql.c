@@ -102,5 +102,5 @@ enum exit_status command_sql(const struct invocation *invocation)
             error_prefix(&err, "Name a user with --user. ");
         return command_report(&err);
     }
-    return print_report(invocation, &report) ? EXIT_DONE : command_refuse("ran out of memory");
+    return print_report(invocation, &report) ? EXIT_DONE : command_no_memory();
 }

@@ -176,18 +176,16 @@ static enum exit_status add_key(const struct invocation *invocation)
 {
     enum cardinality cardinality;
     if (invocation->cardinality == NULL ||
-        !config_cardinality_named(invocation->cardinality, &cardinality)) {
-        command_refuse("add-key needs --cardinality with many-to-one, one-to-many, one-to-one or "
-                       "many-to-many");
-        return EXIT_USAGE;
-    }
+        !config_cardinality_named(invocation->cardinality, &cardinality))
+        return command_misused(
+            "add-key needs --cardinality with many-to-one, one-to-many, one-to-one or "
+            "many-to-many");
     const struct app *app = stitch_load(invocation);
     if (app == NULL)
         return command_refuse("nothing was saved");
     if (!stitch_add_key(invocation, app, invocation->sides[0], invocation->sides[1], cardinality))
         return EXIT_REFUSED;
-    printf("Saved in %s. A running FastCGI worker reads it when restarted.\n",
-           app->config->stitch.keys_file);
+    printf("Saved in %s.\n", app->config->stitch.keys_file);
     return EXIT_DONE;
 }
 
@@ -215,11 +213,8 @@ static enum exit_status verify(const struct invocation *invocation)
         return EXIT_REFUSED;
     const struct stitch *stitch = data_schema(app->chat.data)->stitch;
     size_t failures = stitch->refused.count;
-    for (size_t i = 0; i < stitch->refused.count; i++) {
-        fputs("tablechat: ", stderr);
-        command_print(stderr, stitch->refused.items[i]);
-        fputc('\n', stderr);
-    }
+    for (size_t i = 0; i < stitch->refused.count; i++)
+        command_print_line(stderr, "tablechat: ", stitch->refused.items[i]);
     for (size_t i = 0; i < stitch->key_count; i++) {
         struct claim claim;
         struct error err;
@@ -244,9 +239,9 @@ enum exit_status command_stitch(const struct invocation *invocation)
         return remove_key(invocation);
     if (strcmp(action, "verify") == 0 && invocation->side_count == 0 && is_bare)
         return verify(invocation);
-    command_refuse("write one of these, where a SIDE is CONNECTION.TABLE.COLUMN[,COLUMN...]:\n"
-                   "  tablechat stitch add-key SIDE SIDE --cardinality many-to-one\n"
-                   "  tablechat stitch remove-key SIDE SIDE\n"
-                   "  tablechat stitch verify");
-    return EXIT_USAGE;
+    return command_misused(
+        "write one of these, where a SIDE is CONNECTION.TABLE.COLUMN[,COLUMN...]:\n"
+        "  tablechat stitch add-key SIDE SIDE --cardinality many-to-one\n"
+        "  tablechat stitch remove-key SIDE SIDE\n"
+        "  tablechat stitch verify");
 }

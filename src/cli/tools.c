@@ -31,7 +31,7 @@ enum exit_status command_tools(const struct invocation *invocation)
     int style = JSON_C_TO_STRING_PRETTY | JSON_C_TO_STRING_SPACED | JSON_C_TO_STRING_NOSLASHESCAPE;
     const char *text = json != NULL ? json_object_to_json_string_ext(json, style) : NULL;
     if (text == NULL)
-        return command_refuse("ran out of memory");
+        return command_no_memory();
     puts(text);
     return EXIT_DONE;
 }

@@ -131,7 +131,16 @@ test("check and tools leave state-dir to be made by the web server's user", asyn
 
 test('wrong usage exits with 2', async (t) => {
   const site = await createSite(t);
-  for (const args of [['ask'], ['ask', '--user'], ['ask', '--loud', 'Hi'], ['tools', 'extra']]) {
+  const mistakes = [
+    ['ask'],
+    ['ask', '--user'],
+    ['ask', '--loud', 'Hi'],
+    ['tools', 'extra'],
+    ['eval', '--csv'],
+    ['--user', 'ann', 'tools'],
+    ['stitch', 'add-key', 'a', 'b', 'c'],
+  ];
+  for (const args of mistakes) {
     const { status, stdout, stderr } = await site.admin(...args);
     assert.deepEqual([status, stdout], [2, ''], args.join(' '));
     assert.match(stderr, /usage/i);
