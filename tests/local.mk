@@ -21,11 +21,17 @@ check-local: $(check_PROGRAMS) $(bin_PROGRAMS) $(pkglibexec_PROGRAMS)
 # The totals are the last line, with no "Leaving directory" after them.
 GNUMAKEFLAGS = --no-print-directory
 
-check_PROGRAMS += tests/bench/stitch-driver
-tests_bench_stitch_driver_SOURCES = tests/bench/stitch-driver.c
+bench_programs = tests/bench/bare-cgi tests/bench/process-driver \
+	tests/bench/query-driver tests/bench/stitch-driver
+check_PROGRAMS += $(bench_programs)
+stopwatch = tests/bench/stopwatch.c tests/bench/stopwatch.h
+tests_bench_bare_cgi_SOURCES = tests/bench/bare-cgi.c
+tests_bench_process_driver_SOURCES = tests/bench/process-driver.c $(stopwatch)
+tests_bench_query_driver_SOURCES = tests/bench/query-driver.c $(stopwatch)
+tests_bench_stitch_driver_SOURCES = tests/bench/stitch-driver.c $(stopwatch)
 
 # `make bench ONLY='word ...'` likewise.
-bench: tests/bench/stitch-driver$(EXEEXT) $(bin_PROGRAMS) $(pkglibexec_PROGRAMS)
+bench: $(bench_programs) $(bin_PROGRAMS) $(pkglibexec_PROGRAMS)
 	@TABLECHAT_BUILD='$(abs_top_builddir)' node '$(top_srcdir)/tests/bench/run.mjs' $(ONLY)
 
 .PHONY: bench

@@ -3,24 +3,17 @@
  *   stitch-driver USER ROUNDS INPUT
  *
  * INPUT is that of run_stitched_sql. Each round prints a line of JSON, with times in milliseconds.
- * CPU time is this process's: it includes the drivers and SQLite, and no database server. */
+ */
 #include "app/app.h"
 #include "connector/stitched.h"
 #include "data/report.h"
+#include "stopwatch.h"
 
 #include <stdio.h>
 #include <string.h>
-#include <time.h>
 
 typedef bool step(const struct data_access *access, struct json_object *input, struct arena *arena,
                   struct error *err);
-
-static double now(clockid_t clock)
-{
-    struct timespec time;
-    clock_gettime(clock, &time);
-    return (double)time.tv_sec * 1e3 + (double)time.tv_nsec / 1e6;
-}
 
 static bool fetch(const struct data_access *access, struct json_object *input, struct arena *arena,
                   struct error *err)
@@ -52,13 +45,11 @@ static bool stitch(const struct data_access *access, struct json_object *input, 
 static bool time_step(const char *name, step *run, const struct data_access *access,
                       struct json_object *input, struct error *err)
 {
-    double wall = now(CLOCK_MONOTONIC);
-    double cpu = now(CLOCK_PROCESS_CPUTIME_ID);
+    struct stopwatch started = stopwatch_start();
     struct arena *arena = arena_new(SIZE_MAX);
     bool ran = arena != NULL ? run(access, input, arena, err) : fail_memory(err);
     arena_free(arena);
-    printf("\"%s\":{\"wall\":%f,\"cpu\":%f}", name, now(CLOCK_MONOTONIC) - wall,
-           now(CLOCK_PROCESS_CPUTIME_ID) - cpu);
+    stopwatch_print(name, stopwatch_elapsed(started));
     return ran;
 }
 
