@@ -2,6 +2,7 @@
 #include "base/first.h"
 
 #include "base/crypto.h"
+#include "db/pool.h"
 #include "http/stop.h"
 #include "http/worker.h"
 
@@ -19,7 +20,8 @@ int main(void)
     }
     tzset();
     crypto_outlive_exit();
-    struct responder *responder = stop_install(is_cgi) ? responder_new(is_cgi) : NULL;
+    bool prepared = db_prepare_process() && stop_install(is_cgi);
+    struct responder *responder = prepared ? responder_new(is_cgi) : NULL;
     if (responder == NULL) {
         perror("tablechat.fcgi");
         return EXIT_FAILURE;

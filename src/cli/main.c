@@ -1,6 +1,8 @@
 /* The admin command: reads the command line, and runs one subcommand. */
 #include "cli/command.h"
 
+#include "db/pool.h"
+
 #include <signal.h>
 #include <string.h>
 #include <time.h>
@@ -212,7 +214,7 @@ int main(int argc, char **argv)
     /* A dead database connection must be an error, not the end of the process. */
     signal(SIGPIPE, SIG_IGN);
     tzset();
-    enum exit_status status = run(argv);
+    enum exit_status status = db_prepare_process() ? run(argv) : command_no_memory();
     if ((fflush(stdout) != 0 || ferror(stdout)) && status == EXIT_DONE)
         return command_refuse("could not write to standard output");
     return status;

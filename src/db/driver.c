@@ -83,6 +83,12 @@ static bool prepare_sqlite(const struct db_options *options, struct db_odbc_stri
     return locate_sqlite_file(options, string, err);
 }
 
+bool db_prepare_process(void)
+{
+    /* Otherwise psqlodbc calls setlocale() as it connects, which races with every other thread. */
+    return setenv("PGCLIENTENCODING", "UTF8", 1) == 0;
+}
+
 static bool prepare_postgresql(const struct db_options *options, struct db_odbc_string *string,
                                struct error *err)
 {

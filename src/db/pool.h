@@ -37,6 +37,10 @@ struct db_assignment {
     struct db_value value;
 };
 
+/* Sets what drivers can be told only through the environment. Call it before any thread starts.
+ * False without memory. */
+MUST_CHECK bool db_prepare_process(void);
+
 /* Connects only when first used. NULL without memory. */
 struct db_pool *db_pool_new(const struct db_options *options);
 

@@ -145,7 +145,7 @@ int fixture_start(void **state)
         .timeout = 60,
     };
     signal(SIGPIPE, SIG_IGN);
-    return zone_adopt("UTC") && job_init(&fx.job, &fx.err) ? 0 : -1;
+    return db_prepare_process() && zone_adopt("UTC") && job_init(&fx.job, &fx.err) ? 0 : -1;
 }
 
 int fixture_end(void **state)

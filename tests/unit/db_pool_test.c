@@ -3,6 +3,7 @@
 
 #include "base/file.h"
 
+#include <locale.h>
 #include <poll.h>
 #include <stdatomic.h>
 #include <stdlib.h>
@@ -35,6 +36,15 @@ static void finds_sqlite_files(void **state)
         assert_int_equal(catalog()->table_count, 1);
         assert_string_equal(db_dialect_name(catalog()->dialect), "sqlite");
     }
+}
+
+static void leaves_the_locale(void **state)
+{
+    (void)state;
+    assert_int_equal(setenv("LC_ALL", "C.UTF-8", 1), 0);
+    assert_ok(pings(fx.options.odbc));
+    assert_int_equal(unsetenv("LC_ALL"), 0);
+    assert_string_equal(setlocale(LC_CTYPE, NULL), "C");
 }
 
 static void explains_what_is_missing(void **state)
@@ -347,6 +357,7 @@ int main(void)
 {
     const struct CMUnitTest tests[] = {
         ON_SQLITE(finds_sqlite_files),
+        ON_ENGINES(leaves_the_locale),
         ON_SQLITE(explains_what_is_missing),
         ON_SERVERS(hides_a_password_that_the_server_repeats),
         ON_ENGINES(adds_options_to_a_data_source),
