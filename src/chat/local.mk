@@ -12,7 +12,8 @@ libtablechat_a_SOURCES += \
 	src/chat/settle.c src/chat/settle.h \
 	src/chat/store.c src/chat/store.h \
 	src/chat/tool_call.c src/chat/tool_call.h \
+	src/chat/tool_loop.c src/chat/tool_loop.h \
 	src/chat/turn.c src/chat/turn.h \
-	src/chat/turn_state.h \
+	src/chat/turn_state.c src/chat/turn_state.h \
 	src/chat/unattended.c src/chat/unattended.h \
 	src/chat/worker_folder.c src/chat/worker_folder.h

@@ -1,4 +1,5 @@
-/* A turn under way. For this folder alone. */
+/* A turn under way, and the events that it sends. For this folder alone, and the request's thread.
+ */
 #ifndef CHAT_TURN_STATE_H
 #define CHAT_TURN_STATE_H
 
