@@ -19,6 +19,12 @@ struct caller app_caller(const struct app *app, const char *name)
     return (struct caller){ .user = name, .tenant = user->tenant, .roles = user->roles };
 }
 
+bool app_admits(const struct app *app, const struct caller *caller)
+{
+    struct strings required = app->config->auth.require_roles;
+    return required.count == 0 || strings_overlap(required, caller->roles);
+}
+
 void app_log_problems(const struct problems *problems, bool with_warnings)
 {
     for (const struct problem *each = problems->first; each != NULL; each = each->next) {

@@ -35,4 +35,7 @@ void app_log_problems(const struct problems *problems, bool with_warnings);
  * Borrows `name`. */
 struct caller app_caller(const struct app *app, const char *name);
 
+/* Whether the caller has one of require-roles, if any are required. */
+bool app_admits(const struct app *app, const struct caller *caller);
+
 #endif

@@ -170,6 +170,13 @@ static size_t on_header(char *line, size_t one, size_t size, void *context)
     return size;
 }
 
+enum fetch_flow fetch_gather(void *buf, const char *bytes, size_t size)
+{
+    struct buf *body = buf;
+    buf_add_bytes(body, bytes, size);
+    return body->failed ? FETCH_ABORT : FETCH_MORE;
+}
+
 static bool is_success(const struct fetch_response *response)
 {
     return response->status / 100 == 2;

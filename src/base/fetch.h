@@ -50,6 +50,9 @@ struct fetch_response {
     struct buf error_body; /* the start of the body, when the status is not 2xx */
 };
 
+/* An on_body that appends to the struct buf that is its context, and aborts when that fails. */
+enum fetch_flow fetch_gather(void *buf, const char *bytes, size_t size);
+
 /* Trusts only `ca_file`, which it borrows, or the system's certificates if that is NULL. libcurl
  * is not started until the first request. The arena owns the pool. NULL without memory. */
 struct fetch_pool *fetch_pool_new(struct arena *arena, const char *ca_file);

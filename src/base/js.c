@@ -27,6 +27,11 @@ struct json_object *js_string(const char *text)
     return text != NULL ? json_object_new_string(text) : JS_NULL;
 }
 
+struct json_object *js_built_string(const char *text)
+{
+    return text != NULL ? json_object_new_string(text) : NULL;
+}
+
 struct json_object *js_int(int64_t number)
 {
     return json_object_new_int64(number);
@@ -193,6 +198,12 @@ struct json_object *js_at_path(struct json_object *object, const char *path)
 bool js_is_true(struct json_object *object, const char *key)
 {
     return json_object_get_boolean(js_member(object, key, json_type_boolean));
+}
+
+bool js_member_is(struct json_object *object, const char *key, const char *text)
+{
+    const char *member = js_member_text(object, key);
+    return member != NULL && strcmp(member, text) == 0;
 }
 
 size_t js_count(struct json_object *array)

@@ -17,6 +17,10 @@ extern struct json_object *const JS_NULL;
 
 /* A JSON string, or JS_NULL for a NULL `text`. */
 struct json_object *js_string(const char *text);
+
+/* The same for text that was just allocated or built, where NULL is a lack of memory. */
+struct json_object *js_built_string(const char *text);
+
 struct json_object *js_int(int64_t number);
 struct json_object *js_bool(bool truth);
 
@@ -56,8 +60,9 @@ struct json_object *js_member(struct json_object *object, const char *key, enum 
 /* The borrowed value at a path such as "a.b", or NULL. A member's own name may hold dots. */
 struct json_object *js_at_path(struct json_object *object, const char *path);
 
-/* Whether that member is the boolean true. */
+/* Whether that member is the boolean true, or the string `text`. */
 bool js_is_true(struct json_object *object, const char *key);
+bool js_member_is(struct json_object *object, const char *key, const char *text);
 
 /* The length of an array, and a borrowed item. 0 and NULL for any other value. */
 size_t js_count(struct json_object *array);

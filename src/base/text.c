@@ -194,6 +194,21 @@ const char *text_plural(size_t count)
     return count == 1 ? "" : "s";
 }
 
+static int hex_digit(char c)
+{
+    c = text_lower(c);
+    return c >= '0' && c <= '9' ? c - '0' : c >= 'a' && c <= 'f' ? c - 'a' + 10 : -1;
+}
+
+bool text_hex_byte(const char *text, char *byte_out)
+{
+    int high = hex_digit(text[0]);
+    int low = high >= 0 ? hex_digit(text[1]) : -1;
+    if (low >= 0)
+        *byte_out = (char)(high * 16 + low);
+    return low >= 0;
+}
+
 bool text_to_int64(const char *text, int64_t *number_out)
 {
     const char *digits = text + (text[0] == '-');

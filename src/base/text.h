@@ -12,6 +12,8 @@ struct strings {
     size_t count;
 };
 
+#define STRINGS_OF(array) ((struct strings){ array, COUNT_OF(array) })
+
 bool strings_contain(struct strings list, const char *text);
 bool strings_overlap(struct strings a, struct strings b);
 
@@ -63,6 +65,9 @@ const char *text_plural(size_t count);
 
 /* Reads a decimal integer in its one canonical form: no space, plus sign or leading zero. */
 MUST_CHECK bool text_to_int64(const char *text, int64_t *number_out);
+
+/* Reads the two hexadecimal digits that `text` starts with, in either case. */
+MUST_CHECK bool text_hex_byte(const char *text, char *byte_out);
 
 /* Finds the likeliest meaning of a mistyped name. Start with `{ .typed = name }`, and offer each
  * candidate; `best` then borrows the closest, or is NULL if none is close. */

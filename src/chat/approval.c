@@ -43,7 +43,7 @@ static struct json_object *with_query(struct json_object *data, const struct tab
     const char *summary =
         arena_printf(call->arena, "Run a read-only query on %s", query->connection);
     data = js_with(data, "rows", json_object_new_array());
-    data = js_with(data, "summary", summary != NULL ? js_string(summary) : NULL);
+    data = js_with(data, "summary", js_built_string(summary));
     return pending_query_show(query, data);
 }
 

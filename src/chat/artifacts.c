@@ -37,7 +37,7 @@ static struct json_object *data_of(struct json_object *item)
 
 static bool is_event(struct json_object *item, const char *event)
 {
-    return strcmp(js_member_text(item, "event"), event) == 0;
+    return js_member_is(item, "event", event);
 }
 
 /* Takes `data`. */
@@ -96,9 +96,8 @@ struct json_object *artifacts_find(const struct artifacts *artifacts, const char
 {
     for (size_t i = 0; i < js_count(artifacts->events); i++) {
         struct json_object *item = js_item(artifacts->events, i);
-        const char *id = js_member_text(data_of(item), "resultId");
         if (is_event(item, event) &&
-            (result_id == NULL || (id != NULL && strcmp(id, result_id) == 0)))
+            (result_id == NULL || js_member_is(data_of(item), "resultId", result_id)))
             return data_of(item);
     }
     return NULL;
@@ -234,9 +233,8 @@ static bool is_sound(struct json_object *item)
 
 static void read_ending(struct json_object *stored, struct artifacts *artifacts)
 {
-    const char *stop_reason = js_member_text(stored, "stopReason");
     struct json_object *warnings = js_member(stored, "warnings", json_type_array);
-    artifacts->truncated = stop_reason != NULL && strcmp(stop_reason, "truncated") == 0;
+    artifacts->truncated = js_member_is(stored, "stopReason", "truncated");
     for (size_t i = 0; i < js_count(warnings); i++) {
         struct json_object *warning = js_item(warnings, i);
         if (js_member_text(warning, "code") == NULL || js_member_text(warning, "message") == NULL) {

@@ -57,7 +57,7 @@ static bool points_at(const struct reading *reply, const struct term *term,
                 continue;
             if (has_word(name, word))
                 points = true;
-            else if (!strings_contain((struct strings){ filler, COUNT_OF(filler) }, word->text))
+            else if (!strings_contain(STRINGS_OF(filler), word->text))
                 return false;
         }
     }
@@ -272,8 +272,8 @@ static struct json_object *clarification_of(const struct term *term, struct aren
                                                js_string(description_of(meaning)), NULL));
     }
     buf_add_char(&question, '?');
-    return js_own(arena, js_object("question", question.failed ? NULL : js_string(question.bytes),
-                                   "options", options, NULL));
+    return js_own(arena, js_object("question", js_built_string(buf_text(&question)), "options",
+                                   options, NULL));
 }
 
 bool doubts_find(const struct chat_request *request, const struct lexicon *lexicon,

@@ -15,7 +15,7 @@ static void emit_phase(struct turn *turn, const char *name, const char *phase, c
         summary = arena_printf(turn->request->arena, "%.*s...", (int)shown, summary);
     turn_emit(turn, "tool",
               js_object("name", js_string(name), "phase", js_string(phase), "summary",
-                        summary != NULL ? js_string(summary) : NULL, NULL));
+                        js_built_string(summary), NULL));
 }
 
 void tool_call_log(const struct tablechat_call *call, const char *conversation_id, bool succeeded,

@@ -39,7 +39,7 @@ static void print_aside(const char *label, const char *text)
 static void print_ending(struct json_object *done)
 {
     struct json_object *warnings = js_member(done, "warnings", json_type_array);
-    if (strcmp(js_member_text(done, "stopReason"), "truncated") == 0)
+    if (js_member_is(done, "stopReason", "truncated"))
         print_aside("warning", "The answer is truncated.");
     for (size_t i = 0; i < js_count(warnings); i++)
         print_aside("warning", js_member_text(js_item(warnings, i), "message"));

@@ -136,8 +136,7 @@ static bool read_probe(struct doctor *doctor, struct error *err)
 
 static bool takes_tokens(const struct doctor *doctor)
 {
-    const char *sign_in = js_member_text(doctor->probe.json, "signIn");
-    return sign_in != NULL && strcmp(sign_in, "jwt") == 0;
+    return js_member_is(doctor->probe.json, "signIn", "jwt");
 }
 
 static bool check_strangers(struct doctor *doctor, struct error *err)

@@ -57,8 +57,7 @@ static void decide(struct hearing *hearing, struct json_object *confirmation)
 {
     const struct chat_request *request = &hearing->request;
     const struct binding binding = { request->caller, store_unsaved(request).id.data };
-    struct decision decision = { .approved = strcmp(js_member_text(confirmation, "operation"),
-                                                    "query") == 0 };
+    struct decision decision = { .approved = js_member_is(confirmation, "operation", "query") };
     struct error err;
     if (!decision.approved) {
         decision.reason = "Nothing may be changed for this question.";
@@ -84,7 +83,7 @@ static void hear(void *context, const char *event, struct json_object *data)
         hearing->clarification = keep(hearing, data);
     } else if (strcmp(event, "done") == 0) {
         copy_warnings(hearing, "answer", data);
-        if (strcmp(js_member_text(data, "stopReason"), "truncated") == 0)
+        if (js_member_is(data, "stopReason", "truncated"))
             warn(hearing, "answer", "answer-cut", "The answer's text stopped at max-tokens.");
     }
 }

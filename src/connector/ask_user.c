@@ -26,12 +26,12 @@ static bool add_option(struct json_object *options, struct json_object *option, 
     if (!json_object_is_type(option, json_type_object))
         return fail(err, ERROR_INVALID_REQUEST,
                     "Each option must be an object with a \"label\" and a \"description\".");
-    if (!input_check_keys(option, "An option", (struct strings){ keys, COUNT_OF(keys) }, err) ||
+    if (!input_check_keys(option, "An option", STRINGS_OF(keys), err) ||
         !input_text(option, "label", LABEL_CHARS, &label, err) ||
         !input_optional_text(option, "description", DESCRIPTION_CHARS, &description, err))
         return false;
     for (size_t i = 0; i < js_count(options); i++)
-        if (strcmp(js_member_text(js_item(options, i), "label"), label) == 0)
+        if (js_member_is(js_item(options, i), "label", label))
             return fail(err, ERROR_INVALID_REQUEST, "Two options have the same label.");
     return js_push(options, js_object("label", js_string(label), "description",
                                       js_string(description != NULL ? description : ""), NULL)) ||
@@ -43,8 +43,7 @@ static bool run(struct tablechat_call *call)
     static const char *const keys[] = { "question", "options" };
     const char *question;
     struct json_object *given;
-    if (!input_check_keys(call->input, "The input", (struct strings){ keys, COUNT_OF(keys) },
-                          call->err) ||
+    if (!input_check_keys(call->input, "The input", STRINGS_OF(keys), call->err) ||
         !input_text(call->input, "question", QUESTION_CHARS, &question, call->err) ||
         !input_optional(call->input, "options", json_type_array, &given, call->err))
         return false;

@@ -27,7 +27,7 @@ static struct json_object *new_schema(struct strings connections)
         "resultId", input_schema_text("Of a result in this conversation."), "type",
         input_schema_choice("bar to compare, line or area over time, pie for shares of a whole, "
                             "scatter for two measures.",
-                            (struct strings){ types, COUNT_OF(types) }),
+                            STRINGS_OF(types)),
         "x", input_schema_text("The column of labels; for scatter, of numbers."), "y",
         input_schema_array(input_schema_text("A column of numbers.")), "series",
         input_schema_text("A column whose values each get their own line or colour; with one y."),
@@ -44,7 +44,7 @@ static bool is_type(const struct chart *chart, const char *type)
 static bool read_input(struct chart *chart, struct json_object *input, struct error *err)
 {
     static const char *const keys[] = { "resultId", "type", "x", "y", "series", "title" };
-    if (!input_check_keys(input, "The input", (struct strings){ keys, COUNT_OF(keys) }, err) ||
+    if (!input_check_keys(input, "The input", STRINGS_OF(keys), err) ||
         !input_text(input, "resultId", SIZE_MAX, &chart->result_id, err) ||
         !input_text(input, "type", SIZE_MAX, &chart->type, err) ||
         !input_text(input, "x", SIZE_MAX, &chart->x_name, err) ||
@@ -53,7 +53,7 @@ static bool read_input(struct chart *chart, struct json_object *input, struct er
         !input_text(input, "title", TITLE_CHARS, &chart->title, err))
         return false;
     size_t y_count = js_count(chart->y_names);
-    if (!strings_contain((struct strings){ types, COUNT_OF(types) }, chart->type))
+    if (!strings_contain(STRINGS_OF(types), chart->type))
         return fail(err, ERROR_INVALID_REQUEST, "\"type\" is bar, line, area, pie or scatter.");
     if (y_count == 0 || y_count > MOST_SERIES)
         return fail(err, ERROR_INVALID_REQUEST, "\"y\" takes a list of 1 to %d column names.",

@@ -121,7 +121,7 @@ struct sheet {
 
 static struct json_object *take_text(struct sheet *sheet)
 {
-    struct json_object *text = sheet->text.failed ? NULL : js_string(buf_text(&sheet->text));
+    struct json_object *text = js_built_string(buf_text(&sheet->text));
     buf_truncate(&sheet->text, 0);
     return text;
 }
@@ -331,8 +331,7 @@ static bool run(struct tablechat_call *call)
     struct atlas atlas;
     struct search search = { .atlas = &atlas };
     struct table_list named;
-    if (!input_check_keys(call->input, "The input", (struct strings){ keys, COUNT_OF(keys) },
-                          call->err) ||
+    if (!input_check_keys(call->input, "The input", STRINGS_OF(keys), call->err) ||
         !input_optional_text(call->input, "connection", SIZE_MAX, &connection, call->err) ||
         !atlas_open(call->config, call->access, connection, call->arena, &atlas, call->err) ||
         !read_words(call, &search.words) || !read_tables(call, &atlas, &named))

@@ -22,7 +22,7 @@ static struct json_object *columns_schema(const struct tablechat_offer *offer)
             buf_printf(&text, " %s: %s", column->tool_name, column->description);
     }
     return js_with(input_schema_array(js_with(input_schema_of("string"), "enum", names)),
-                   "description", text.failed ? NULL : js_string(text.bytes));
+                   "description", js_built_string(buf_text(&text)));
 }
 
 static bool define(struct tablechat_offer *offer)
@@ -84,8 +84,7 @@ static bool run(struct tablechat_call *call)
     static const char *const keys[] = { "filters", "sort", "limit", "offset", "columns" };
     struct lookup lookup;
     struct db_rows rows;
-    if (!input_check_keys(call->input, "The input", (struct strings){ keys, COUNT_OF(keys) },
-                          call->err) ||
+    if (!input_check_keys(call->input, "The input", STRINGS_OF(keys), call->err) ||
         !lookup_parse(call, &lookup) || !choose_columns(call, &lookup.intent) ||
         !data_read(call->access, &lookup.intent, call->arena, &rows, call->err))
         return false;

@@ -284,8 +284,7 @@ static bool propose(struct tablechat_call *call, const char *table_name, const c
     if (!find_operation(operation, &op))
         return fail(request.err, ERROR_INVALID_REQUEST,
                     "The operation must be insert, update or delete.");
-    if (!input_check_keys(request.input, "The input", (struct strings){ keys, COUNT_OF(keys) },
-                          request.err) ||
+    if (!input_check_keys(request.input, "The input", STRINGS_OF(keys), request.err) ||
         !proposal_make(&request, table, op, json_object_object_get(request.input, "rows")))
         return false;
     call->proposal = request.proposal;

@@ -77,7 +77,7 @@ struct json_object *input_describe(const struct column *column, const char *rema
         buf_printf(&text, " %s", column->description);
     if (remark != NULL)
         buf_printf(&text, " %s", remark);
-    return text.failed ? NULL : js_string(text.bytes);
+    return js_built_string(buf_text(&text));
 }
 
 bool input_check_keys(struct json_object *object, const char *what, struct strings keys,

@@ -186,7 +186,7 @@ static bool parse_sort(struct tablechat_call *call, struct ordering *order)
         return false;
     if (sort == NULL)
         return true;
-    if (!input_check_keys(sort, "sort", (struct strings){ keys, COUNT_OF(keys) }, call->err))
+    if (!input_check_keys(sort, "sort", STRINGS_OF(keys), call->err))
         return false;
 
     const char *name = js_member_text(sort, "column");

@@ -73,7 +73,7 @@ static const char *print_result(struct arena *arena, struct json_object *rows, c
 {
     struct json_object *result = js_object("rows", json_object_get(rows), NULL);
     if (note == NULL || note[0] != '\0')
-        result = js_with(result, "note", note != NULL ? js_string(note) : NULL);
+        result = js_with(result, "note", js_built_string(note));
     return js_print(arena, result);
 }
 

@@ -64,7 +64,7 @@ static struct json_object *reference_to_json(struct tablechat_call *call,
     if (row[KEY].data == NULL)
         return JS_NULL;
     const char *reference = media_reference(call->arena, table, row[KEY].data);
-    return reference != NULL ? js_string(reference) : NULL;
+    return js_built_string(reference);
 }
 
 /* Sets the result, and as the media those of its rows that have something to show. */

@@ -5,8 +5,6 @@
 #include "base/buf.h"
 #include "data/view.h"
 
-#include <ctype.h>
-#include <stdlib.h>
 #include <string.h>
 
 static const char plain_characters[] =
@@ -56,10 +54,8 @@ static bool parse_id(struct arena *arena, const struct table *table, const char 
     for (const char *at = strcmp(escaped, empty_id) == 0 ? "" : escaped; *at != '\0'; at++) {
         char c = *at;
         if (c == '~') {
-            if (!isxdigit((unsigned char)at[1]) || !isxdigit((unsigned char)at[2]) ||
-                text_starts_with(at, empty_id))
+            if (!text_hex_byte(at + 1, &c) || c == '\0')
                 return fail_absent(err);
-            c = (char)strtol((const char[]){ at[1], at[2], '\0' }, NULL, 16);
             at += 2;
         }
         buf_add_char(&id, c);

@@ -73,8 +73,7 @@ static bool run(struct tablechat_call *call)
 {
     static const char *const keys[] = { "rows" };
     const struct operation *operation = call->tool->detail;
-    return input_check_keys(call->input, "The input", (struct strings){ keys, COUNT_OF(keys) },
-                            call->err) &&
+    return input_check_keys(call->input, "The input", STRINGS_OF(keys), call->err) &&
            proposal_make(call, call->tool->table, operation->op,
                          json_object_object_get(call->input, "rows"));
 }

@@ -35,8 +35,7 @@ static bool check_sql(struct tablechat_call *call)
     const char *sql, *connection;
     if (query == NULL || pending == NULL)
         return fail_memory(call->err);
-    if (!input_check_keys(call->input, "The input", (struct strings){ keys, COUNT_OF(keys) },
-                          call->err) ||
+    if (!input_check_keys(call->input, "The input", STRINGS_OF(keys), call->err) ||
         !input_text(call->input, "sql", SIZE_MAX, &sql, call->err) ||
         !input_optional_text(call->input, "connection", SIZE_MAX, &connection, call->err) ||
         !report_check(call->access, connection, sql, call->arena, query, call->err))

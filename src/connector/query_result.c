@@ -39,7 +39,7 @@ static struct json_object *for_model(const struct tablechat_call *call, const st
         write_note(call, report, js_count(js_member(result, "rows", json_type_array)));
     if (note != NULL && note[0] == '\0')
         return result;
-    return js_with(result, "note", note != NULL ? js_string(note) : NULL);
+    return js_with(result, "note", js_built_string(note));
 }
 
 /* By how many characters, or bytes, call->result is too long. */

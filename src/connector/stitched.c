@@ -30,7 +30,7 @@ static bool read_part(struct json_object *object, struct part_text *part, struct
     if (!json_object_is_type(object, json_type_object))
         return fail(err, ERROR_INVALID_REQUEST,
                     "It must be an object of name, connection and sql.");
-    return input_check_keys(object, "It", (struct strings){ keys, COUNT_OF(keys) }, err) &&
+    return input_check_keys(object, "It", STRINGS_OF(keys), err) &&
            input_text(object, "name", SIZE_MAX, &part->name, err) &&
            input_text(object, "connection", SIZE_MAX, &part->connection, err) &&
            input_text(object, "sql", SIZE_MAX, &part->sql, err);
@@ -69,8 +69,7 @@ static bool check_input(struct tablechat_call *call)
     struct pending_query *pending = arena_alloc(call->arena, sizeof *pending);
     if (query == NULL || pending == NULL)
         return fail_memory(call->err);
-    if (!input_check_keys(call->input, "The input", (struct strings){ keys, COUNT_OF(keys) },
-                          call->err) ||
+    if (!input_check_keys(call->input, "The input", STRINGS_OF(keys), call->err) ||
         !stitched_check_json(call->access, call->input, call->arena, query, call->err))
         return false;
     *pending = (struct pending_query){ .connection = call->config->stitch.name,

@@ -55,7 +55,7 @@ static const char *fault_in_type(const char *key, struct json_object *value)
     static const char *const types[] = { "object",  "array",   "string", "number",
                                          "integer", "boolean", "null" };
     const char *name = js_as_text(value);
-    bool known = name != NULL && strings_contain((struct strings){ types, COUNT_OF(types) }, name);
+    bool known = name != NULL && strings_contain(STRINGS_OF(types), name);
     return known ? NULL : key;
 }
 
@@ -120,8 +120,7 @@ static const char *fault_in_schema(const char *key, struct json_object *value)
 bool tool_check_schema(struct json_object *schema, struct error *err)
 {
     static const char *const combiners[] = { "allOf", "anyOf", "oneOf" };
-    const char *type = js_member_text(schema, "type");
-    if (type == NULL || strcmp(type, "object") != 0)
+    if (!js_member_is(schema, "type", "object"))
         return fail(err, ERROR_CONFIGURATION, "Its input schema needs \"type\": \"object\".");
     for (size_t i = 0; i < COUNT_OF(combiners); i++)
         if (json_object_object_get_ex(schema, combiners[i], NULL))

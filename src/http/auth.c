@@ -52,8 +52,7 @@ bool auth_identify(struct request *request, struct error *err)
         request->caller = app_caller(request->app, request->serve_user);
     else if (!(auth->mode == AUTH_JWT ? bearer_identify : identify_remote_user)(request, err))
         return false;
-    if (auth->require_roles.count > 0 &&
-        !strings_overlap(auth->require_roles, request->caller.roles))
+    if (!app_admits(request->app, &request->caller))
         return fail(err, ERROR_DENIED, "Your sign-in has no role that admits you to this service.");
     return true;
 }

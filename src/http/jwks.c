@@ -82,12 +82,6 @@ static bool save(const struct cache *cache, struct error *err)
     return file_replace(cache->path, text, strlen(text)) || fail_state(err, errno);
 }
 
-static enum fetch_flow gather(void *body, const char *bytes, size_t size)
-{
-    buf_add_bytes(body, bytes, size);
-    return FETCH_MORE;
-}
-
 static bool download(const struct cache *cache, struct job *job, struct json_object **keys_out,
                      struct error *err)
 {
@@ -96,7 +90,7 @@ static bool download(const struct cache *cache, struct job *job, struct json_obj
                                            .timeout = FETCH_SECONDS,
                                            .time_limit = FETCH_SECONDS,
                                            .size_limit = LARGEST_SET,
-                                           .on_body = gather,
+                                           .on_body = fetch_gather,
                                            .context = &body };
     struct fetch_pool *pool = fetch_pool_new(cache->arena, cache->settings->jwks_ca_file);
     struct fetch_response response;

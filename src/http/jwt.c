@@ -75,8 +75,7 @@ bool jwt_parse(struct arena *arena, const char *bytes, size_t size, struct jwt *
     jwt.algorithm = js_member_text(header, "alg");
     jwt.key_id = js_member_text(header, "kid");
     static const char *const algorithms[] = { "HS256", "RS256", "ES256" };
-    if (jwt.algorithm == NULL ||
-        !strings_contain((struct strings){ algorithms, COUNT_OF(algorithms) }, jwt.algorithm))
+    if (jwt.algorithm == NULL || !strings_contain(STRINGS_OF(algorithms), jwt.algorithm))
         return refuse(err, "has an alg other than HS256, RS256 or ES256");
     if (jwt.key_id == NULL && has_member(header, "kid"))
         return refuse(err, "has a kid that is not a string");
@@ -102,25 +101,20 @@ static bool read_number(struct json_object *jwk, const char *name, struct arena 
     return out->bytes != NULL;
 }
 
-static bool member_is(struct json_object *object, const char *key, const char *expected)
-{
-    return is_text(json_object_object_get(object, key), expected);
-}
-
 /* NULL if the entry is not for this token, or cannot be used. None ever becomes an HMAC secret. */
 static const struct signature_key *key_for(const struct jwt *jwt, struct json_object *jwk,
                                            struct arena *arena)
 {
-    if ((jwt->key_id != NULL && !member_is(jwk, "kid", jwt->key_id)) ||
-        (has_member(jwk, "use") && !member_is(jwk, "use", "sig")) ||
-        (has_member(jwk, "alg") && !member_is(jwk, "alg", jwt->algorithm)))
+    if ((jwt->key_id != NULL && !js_member_is(jwk, "kid", jwt->key_id)) ||
+        (has_member(jwk, "use") && !js_member_is(jwk, "use", "sig")) ||
+        (has_member(jwk, "alg") && !js_member_is(jwk, "alg", jwt->algorithm)))
         return NULL;
     struct octets a, b;
-    if (strcmp(jwt->algorithm, "RS256") == 0 && member_is(jwk, "kty", "RSA") &&
+    if (strcmp(jwt->algorithm, "RS256") == 0 && js_member_is(jwk, "kty", "RSA") &&
         read_number(jwk, "n", arena, &a) && read_number(jwk, "e", arena, &b))
         return signature_rsa_key(arena, a, b);
-    if (strcmp(jwt->algorithm, "ES256") == 0 && member_is(jwk, "kty", "EC") &&
-        member_is(jwk, "crv", "P-256") && read_number(jwk, "x", arena, &a) &&
+    if (strcmp(jwt->algorithm, "ES256") == 0 && js_member_is(jwk, "kty", "EC") &&
+        js_member_is(jwk, "crv", "P-256") && read_number(jwk, "x", arena, &a) &&
         read_number(jwk, "y", arena, &b))
         return signature_p256_key(arena, a, b);
     return NULL;
@@ -217,7 +211,7 @@ bool jwt_read_caller(const struct jwt *jwt, const struct config_jwt *settings, i
     struct caller caller = { .user = js_member_text(claims, "sub"), .claims = claims };
     if (!check_times(claims, now, err))
         return false;
-    if (settings->issuer != NULL && !member_is(claims, "iss", settings->issuer))
+    if (settings->issuer != NULL && !js_member_is(claims, "iss", settings->issuer))
         return refuse(err, "has an iss that is not exactly the issuer, trailing slash included");
     if (settings->audience != NULL &&
         !names_audience(json_object_object_get(claims, "aud"), settings->audience))

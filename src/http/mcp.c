@@ -104,7 +104,7 @@ static bool read_message(struct mcp_message *message, struct json_object *json)
     message->is_current =
         json_object_object_get_ex(meta_of(message), MCP_META("protocolVersion"), NULL) ||
         is_same(version_header(message->request), MCP_CURRENT_VERSION);
-    if (!is_same(js_member_text(json, "jsonrpc"), "2.0") || message->method == NULL ||
+    if (!js_member_is(json, "jsonrpc", "2.0") || message->method == NULL ||
         (has_id && message->id == NULL))
         return mcp_refuse(message, MCP_INVALID_REQUEST,
                           "A message needs \"jsonrpc\": \"2.0\", a \"method\" and, unless it is a "

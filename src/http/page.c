@@ -43,7 +43,7 @@ static bool send_asset(struct request *request, const char *name, const char *ca
 {
     const struct web_asset *asset = web_find_asset(name);
     if (asset == NULL)
-        return fail(err, ERROR_NOT_FOUND, "There is nothing at this address.");
+        return request_fail_no_route(err);
     const char *policy = content_policy(request);
     if (policy == NULL)
         return fail_memory(err);

@@ -18,6 +18,20 @@ bool handle_probe(struct request *request, struct error *err)
     return response_json(request, 200, facts, err);
 }
 
+static bool send_ticks(struct request *request, struct event_sink sink, struct error *err)
+{
+    struct json_object *nothing = js_own(request->chat.arena, json_object_new_object());
+    if (nothing == NULL)
+        return fail_memory(err);
+    for (int i = 1; i < PROBE_EVENTS; i++) {
+        sink.emit(sink.context, "tick", nothing);
+        if (!job_sleep(request->chat.job, PROBE_PAUSE_MS, err))
+            return false;
+    }
+    sink.emit(sink.context, "done", nothing);
+    return true;
+}
+
 /* It is sent as an answer is, and is a POST as a question is, so a server treats the two alike. */
 bool handle_probe_stream(struct request *request, struct error *err)
 {
@@ -25,17 +39,11 @@ bool handle_probe_stream(struct request *request, struct error *err)
     struct sse stream;
     if (!guard_take(&request->chat, NULL, &guard, err))
         return false;
-    bool opened = sse_open(&stream, request, err), ok = opened;
-    for (int i = 1; ok && i <= PROBE_EVENTS; i++) {
-        struct event_sink sink = sse_sink(&stream);
-        struct json_object *data = js_own(request->chat.arena, json_object_new_object());
-        ok = data != NULL ? i == 1 || job_sleep(request->chat.job, PROBE_PAUSE_MS, err)
-                          : fail_memory(err);
-        if (ok)
-            sink.emit(sink.context, i < PROBE_EVENTS ? "tick" : "done", data);
-    }
-    if (opened)
+    bool sent = false;
+    if (sse_open(&stream, request, err)) {
+        sent = send_ticks(request, sse_sink(&stream), err);
         sse_close(&stream);
+    }
     guard_release(&guard);
-    return ok;
+    return sent;
 }

@@ -1,6 +1,5 @@
 #include "http/request.h"
 
-#include <ctype.h>
 #include <stdlib.h>
 #include <string.h>
 
@@ -16,15 +15,16 @@ static const char *decode_url_path(const struct request *request)
     struct buf path = { .arena = request->chat.arena };
     for (; url != NULL && *url != '\0' && *url != '?'; url++) {
         char c = *url;
-        if (c == '%' && isxdigit((unsigned char)url[1]) && isxdigit((unsigned char)url[2]) &&
-            !text_starts_with(url, "%00")) {
-            const char digits[] = { url[1], url[2], '\0' };
-            c = (char)strtol(digits, NULL, 16);
+        if (c == '%' && !text_starts_with(url, "%00") && text_hex_byte(url + 1, &c))
             url += 2;
-        }
         buf_add_char(&path, c);
     }
     return buf_text(&path);
+}
+
+bool request_fail_no_route(struct error *err)
+{
+    return fail(err, ERROR_NOT_FOUND, "There is nothing at this address.");
 }
 
 bool request_find_path(struct request *request, struct error *err)
@@ -43,7 +43,7 @@ bool request_find_path(struct request *request, struct error *err)
         return true;
     }
     if (!text_starts_with(whole, mount)) {
-        error_set(err, ERROR_NOT_FOUND, "There is nothing at this address.");
+        request_fail_no_route(err);
         error_detail(err, "the URL is not under mount = \"%s\"", mount);
         return false;
     }

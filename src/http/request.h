@@ -26,14 +26,17 @@ struct request {
     struct buf bytes;                               /* the body as it came, once read */
     struct json_object *body;                       /* an object, on routes that take one */
 
-    char
-        headers[4 * KIB]; /* for the response; fixed, so that an error can be sent without memory */
-    int status;           /* 0 until the response has begun */
+    /* For the response. The size is fixed, so that an error can be sent without memory. */
+    char headers[4 * KIB];
+    int status;                  /* 0 until the response has begun */
     struct turn_outcome outcome; /* for the log */
 };
 
 /* A CGI variable; NULL if it is absent or empty. */
 const char *request_variable(const struct request *request, const char *name);
+
+/* Sets the ERROR_NOT_FOUND of an address that is no route, and returns false. */
+bool request_fail_no_route(struct error *err);
 
 /* Sets `path`, from PATH_INFO or else from the URL and the configured mount. */
 MUST_CHECK bool request_find_path(struct request *request, struct error *err);

@@ -8,7 +8,8 @@
 
 /* Zero closes the route, so a forgotten field opens nothing. */
 enum access { NOBODY, ANYONE, SIGNED_IN, SLACK };
-enum body { NO_BODY, JSON_BODY, SIGNED_BODY };
+/* A raw body is read by the handler, or by the check of Slack's signature. */
+enum body { NO_BODY, JSON_BODY, RAW_BODY };
 
 static const struct route {
     const char *method;
@@ -24,7 +25,7 @@ static const struct route {
     { "GET", "/probe", ANYONE, NO_BODY, handle_probe },
     { "POST", "/probe", SIGNED_IN, JSON_BODY, handle_probe_stream },
     { "GET", "/session", SIGNED_IN, NO_BODY, handle_session },
-    { "POST", "/mcp", SIGNED_IN, NO_BODY, handle_mcp }, /* it reads a body that need be no object */
+    { "POST", "/mcp", SIGNED_IN, RAW_BODY, handle_mcp },
     { "GET", "/conversations", SIGNED_IN, NO_BODY, handle_list_conversations },
     { "POST", "/conversations", SIGNED_IN, JSON_BODY, handle_create_conversation },
     { "PATCH", "/conversations/*", SIGNED_IN, JSON_BODY, handle_rename_conversation },
@@ -34,8 +35,8 @@ static const struct route {
     { "POST", "/conversations/*/confirmations/*", SIGNED_IN, JSON_BODY, handle_decision },
     { "GET", "/conversations/*/results/*", SIGNED_IN, NO_BODY, handle_export },
     { "GET", "/media/*/*", SIGNED_IN, NO_BODY, handle_media },
-    { "POST", "/slack/events", SLACK, SIGNED_BODY, handle_slack_event },
-    { "POST", "/slack/interactions", SLACK, SIGNED_BODY, handle_slack_click },
+    { "POST", "/slack/events", SLACK, RAW_BODY, handle_slack_event },
+    { "POST", "/slack/interactions", SLACK, RAW_BODY, handle_slack_click },
 };
 
 static bool path_matches(const char *pattern, const char *path)
@@ -77,7 +78,7 @@ static bool run_route(struct request *request, const struct route *route, struct
         return read_from_slack(request, err) && route->handle(request, err);
     return (route->access == ANYONE || auth_identify(request, err)) &&
            (is_read(route) || auth_check_origin(request, err)) &&
-           (route->body == NO_BODY || request_read_body(request, err)) &&
+           (route->body != JSON_BODY || request_read_body(request, err)) &&
            take_parameters(request, route->pattern, err) && route->handle(request, err);
 }
 
@@ -99,7 +100,7 @@ bool routes_dispatch(struct request *request, struct error *err)
     if (allowed.failed)
         return fail_memory(err);
     if (allowed.size == 0)
-        return fail(err, ERROR_NOT_FOUND, "There is nothing at this address.");
+        return request_fail_no_route(err);
     if (cors_is_preflight(request))
         return cors_answer_preflight(request, allowed.bytes, err);
     response_header(request, "Allow", allowed.bytes);

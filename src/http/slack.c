@@ -13,7 +13,7 @@ bool read_from_slack(struct request *request, struct error *err)
 {
     const struct config_slack *slack = &request->app->config->slack;
     if (!slack->is_present) {
-        error_set(err, ERROR_NOT_FOUND, "There is nothing at this address.");
+        request_fail_no_route(err);
         error_detail(err, "the configuration has no slack section");
         return false;
     }

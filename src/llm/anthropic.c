@@ -32,10 +32,10 @@ static enum llm_fault on_error(void *context, int status, struct json_object *bo
     const struct call *call = context;
     struct json_object *error = js_member(body, "error", json_type_object);
     const char *message = js_member_text(error, "message");
-    const char *code = js_member_text(js_member(error, "details", json_type_object), "error_code");
+    struct json_object *details = js_member(error, "details", json_type_object);
     if (status == 400 && message != NULL)
         return explain_rejection(call->attempt, message);
-    if (code != NULL && strcmp(code, "enforced_spend_limit_reached") == 0)
+    if (js_member_is(details, "error_code", "enforced_spend_limit_reached"))
         return LLM_FAULT_BILLING;
     return llm_fault_of_status(status);
 }

@@ -29,12 +29,6 @@ static bool garbled(struct error *err, const char *detail)
     return llm_fail(err, LLM_FAULT_GARBLED, detail);
 }
 
-static bool has_text(struct json_object *object, const char *key, const char *expected)
-{
-    const char *text = js_member_text(object, key);
-    return text != NULL && strcmp(text, expected) == 0;
-}
-
 static bool is_identifier(const char *text)
 {
     return text != NULL && text[0] != '\0' && text[strspn(text, LLM_NAME_CHARACTERS)] == '\0';
@@ -161,7 +155,7 @@ static bool on_block_delta(struct anthropic_stream *stream, struct json_object *
         return garbled(err, "a delta is empty, or its block is not open");
     bool known = false;
     for (size_t i = 0; i < COUNT_OF(deltas); i++) {
-        if (!has_text(delta, "type", deltas[i].type))
+        if (!js_member_is(delta, "type", deltas[i].type))
             continue;
         if (deltas[i].kind == block->kind)
             return deltas[i].apply(stream, block, js_member(delta, deltas[i].key, json_type_string),
@@ -234,7 +228,7 @@ static bool on_error(struct anthropic_stream *stream, struct json_object *event,
     (void)stream;
     enum llm_fault fault = LLM_FAULT_SERVER;
     for (size_t i = 0; i < COUNT_OF(faults); i++)
-        if (has_text(js_member(event, "error", json_type_object), "type", faults[i].type))
+        if (js_member_is(js_member(event, "error", json_type_object), "type", faults[i].type))
             fault = faults[i].fault;
     const char *text = js_text(event);
     return llm_fail(err, fault, text != NULL ? text : "");
@@ -364,9 +358,8 @@ bool anthropic_stream_reply(struct anthropic_stream *stream, struct arena *arena
             continue;
         if (!finish_block(block, calls, &reply.call_count, err))
             return false;
-        if (json_object_array_add(reply.replay, block->start) != 0)
+        if (!js_push(reply.replay, json_object_get(block->start)))
             return fail_memory(err);
-        json_object_get(block->start);
     }
     if (reply.stop == LLM_STOP_TOOL_USE && reply.call_count == 0)
         return garbled(err, "the model stopped to use a tool, but called none");

@@ -56,9 +56,9 @@ static bool offer(struct step *step, const struct golden_match *match)
     for (size_t i = 0; i < match->nearest_count; i++)
         options = js_append(
             options, js_object("label", js_string(match->nearest[i].golden->question), NULL));
-    return call_tool(step, "ask_user",
-                     js_object("question", step->text.failed ? NULL : js_string(step->text.bytes),
-                               "options", options, NULL));
+    return call_tool(
+        step, "ask_user",
+        js_object("question", js_built_string(buf_text(&step->text)), "options", options, NULL));
 }
 
 static bool answer_unknown(struct step *step, const struct golden_match *match)

@@ -11,12 +11,6 @@ static struct json_object *message_of(const char *role, struct json_object *cont
     return js_object("role", js_string(role), "content", content, NULL);
 }
 
-/* `text` may be NULL for lack of memory. */
-static struct json_object *checked_string(const char *text)
-{
-    return text != NULL ? js_string(text) : NULL;
-}
-
 /* Many chat templates fail on two messages of one role in a row, so a run of them becomes one.
  * Leaves `*at` on the last of the run. */
 static struct json_object *joined_text(const struct llm_request *request, size_t *at,
@@ -32,7 +26,7 @@ static struct json_object *joined_text(const struct llm_request *request, size_t
         buf_printf(&text, "\n\n%s", next->text);
     }
     return message_of(first->role == LLM_USER ? "user" : "assistant",
-                      checked_string(buf_text(&text)));
+                      js_built_string(buf_text(&text)));
 }
 
 static struct json_object *replayed(const struct llm_reply *reply)
@@ -46,7 +40,7 @@ static struct json_object *result_message(const struct llm_result *result, struc
 {
     const char *text =
         result->is_error ? arena_printf(scratch, "Error: %s", result->text) : result->text;
-    return js_with(message_of("tool", checked_string(text)), "tool_call_id",
+    return js_with(message_of("tool", js_built_string(text)), "tool_call_id",
                    js_string(result->call_id));
 }
 
@@ -58,10 +52,10 @@ static struct json_object *with_image(struct json_object *parts, const struct ll
                      result->call_id);
     const char *url = arena_printf(scratch, "data:%s;base64,%s", result->image->media_type,
                                    result->image->base64);
-    parts =
-        js_append(parts, js_object("type", js_string("text"), "text", checked_string(label), NULL));
+    parts = js_append(parts,
+                      js_object("type", js_string("text"), "text", js_built_string(label), NULL));
     return js_append(parts, js_object("type", js_string("image_url"), "image_url",
-                                      js_object("url", checked_string(url), NULL), NULL));
+                                      js_object("url", js_built_string(url), NULL), NULL));
 }
 
 /* Only a user message may hold images, and nothing may come between the tool messages. */

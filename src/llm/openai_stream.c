@@ -194,9 +194,8 @@ static bool on_chunk(struct openai_stream *stream, struct json_object *chunk, co
 {
     if (!json_object_is_type(chunk, json_type_object))
         return garbled(err, "an event is not a JSON object");
-    const char *kind = js_member_text(chunk, "object");
-    if (json_object_object_get(chunk, "error") != NULL ||
-        (kind != NULL && strcmp(kind, "error") == 0))
+
+    if (json_object_object_get(chunk, "error") != NULL || js_member_is(chunk, "object", "error"))
         return llm_fail(err, openai_fault(0, chunk), data);
     struct json_object *choice = js_item(js_member(chunk, "choices", json_type_array), 0);
     read_usage(stream, js_member(chunk, "usage", json_type_object));

@@ -22,12 +22,6 @@ struct attempt {
     struct json_object *reply; /* or NULL */
 };
 
-static enum fetch_flow gather(void *body, const char *bytes, size_t size)
-{
-    buf_add_bytes(body, bytes, size);
-    return ((struct buf *)body)->failed ? FETCH_ABORT : FETCH_MORE;
-}
-
 static bool try_once(const struct slack_api *api, const char *method, const char *json,
                      struct attempt *attempt_out, struct error *err)
 {
@@ -42,7 +36,7 @@ static bool try_once(const struct slack_api *api, const char *method, const char
         .body = json,
         .timeout = SILENCE_SECONDS,
         .size_limit = REPLY_LIMIT,
-        .on_body = gather,
+        .on_body = fetch_gather,
         .context = &attempt_out->body,
     };
     if (json == NULL || headers[0] == NULL || request.url == NULL)
@@ -67,12 +61,11 @@ static enum verdict judge(const struct attempt *attempt)
     const char *code = js_member_text(attempt->reply, "error");
     if (js_is_true(attempt->reply, "ok"))
         return ACCEPTED;
-    if (response->status == 429 ||
-        (code != NULL && strings_contain((struct strings){ limits, COUNT_OF(limits) }, code)))
+    if (response->status == 429 || (code != NULL && strings_contain(STRINGS_OF(limits), code)))
         return LIMITED;
     if (response->outcome == FETCH_UNREACHABLE || response->outcome == FETCH_SILENT ||
         response->outcome == FETCH_CUT || response->status >= 500 ||
-        (code != NULL && strings_contain((struct strings){ faults, COUNT_OF(faults) }, code)))
+        (code != NULL && strings_contain(STRINGS_OF(faults), code)))
         return PASSING_FAULT;
     return REFUSED;
 }

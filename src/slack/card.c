@@ -20,8 +20,8 @@ static struct json_object *button(const char *action, const char *label, const c
 
 static void add_buttons(struct rich *card, const char *id, struct json_object *buttons)
 {
-    rich_add_block(card, js_object("type", js_string("actions"), "block_id",
-                                   id != NULL ? js_string(id) : NULL, "elements", buttons, NULL));
+    rich_add_block(card, js_object("type", js_string("actions"), "block_id", js_built_string(id),
+                                   "elements", buttons, NULL));
 }
 
 /* As JSON, so that NULL, "NULL" and a value with a line break in it can be told apart. */
@@ -52,7 +52,7 @@ static void add_row(struct buf *out, struct json_object *confirmation, size_t in
 {
     struct json_object *row = js_item(js_member(confirmation, "rows", json_type_array), index);
     struct json_object *before = js_item(js_member(confirmation, "before", json_type_array), index);
-    bool updates = strcmp(js_member_text(confirmation, "operation"), "update") == 0;
+    bool updates = js_member_is(confirmation, "operation", "update");
     struct json_object_iter field;
     json_object_object_foreachC(row, field)
     {
@@ -151,11 +151,10 @@ struct rich card_without_buttons(struct arena *arena, struct json_object *blocks
 {
     struct rich card = { .arena = arena };
     for (size_t i = 0; i < js_count(blocks); i++) {
-        const char *type = js_member_text(js_item(blocks, i), "type");
         struct json_object *elements = js_member(js_item(blocks, i), "elements", json_type_array);
         /* Built afresh, because an edit must not repeat a block_id. */
-        if (type != NULL && strcmp(type, "rich_text") == 0 && elements != NULL)
-            rich_add_block(&card, js_object("type", js_string(type), "elements",
+        if (js_member_is(js_item(blocks, i), "type", "rich_text") && elements != NULL)
+            rich_add_block(&card, js_object("type", js_string("rich_text"), "elements",
                                             json_object_get(elements), NULL));
     }
     return card;

@@ -3,8 +3,6 @@
 #include "base/buf.h"
 #include "base/text.h"
 
-#include <ctype.h>
-#include <stdlib.h>
 #include <string.h>
 
 enum { LONGEST_ID = 64 };
@@ -29,12 +27,6 @@ static bool is_whole(const struct slack_delivery *delivery)
 {
     return delivery->text != NULL && is_id(delivery->user) && is_id(delivery->asker) &&
            is_id(delivery->channel) && is_ts(delivery->ts) && is_ts(delivery->thread);
-}
-
-static bool says(struct json_object *object, const char *key, const char *word)
-{
-    const char *text = js_member_text(object, key);
-    return text != NULL && strcmp(text, word) == 0;
 }
 
 static void add_unescaped(struct buf *out, const char *text, const char *end)
@@ -87,10 +79,12 @@ static const char *as_typed(struct arena *arena, const char *text, const char *b
 /* Our own posts come back as events, and an edit repeats one. */
 static bool is_new_post_by_person(struct json_object *event, const char *bot)
 {
-    return js_member_text(event, "bot_id") == NULL && (bot == NULL || !says(event, "user", bot)) &&
+    return js_member_text(event, "bot_id") == NULL &&
+           (bot == NULL || !js_member_is(event, "user", bot)) &&
            js_member(event, "edited", json_type_object) == NULL &&
-           (js_member_text(event, "subtype") == NULL || says(event, "subtype", "file_share") ||
-            says(event, "subtype", "thread_broadcast"));
+           (js_member_text(event, "subtype") == NULL ||
+            js_member_is(event, "subtype", "file_share") ||
+            js_member_is(event, "subtype", "thread_broadcast"));
 }
 
 static bool read_question(struct arena *arena, struct json_object *body,
@@ -107,11 +101,12 @@ static bool read_question(struct arena *arena, struct json_object *body,
         .channel = js_member_text(event, "channel"),
         .ts = js_member_text(event, "ts"),
         .thread = js_member_text(event, "thread_ts"),
-        .is_direct = says(event, "type", "message") && says(event, "channel_type", "im"),
+        .is_direct =
+            js_member_is(event, "type", "message") && js_member_is(event, "channel_type", "im"),
     };
     if (question.thread == NULL)
         question.thread = question.ts;
-    if (!(question.is_direct || says(event, "type", "app_mention")) ||
+    if (!(question.is_direct || js_member_is(event, "type", "app_mention")) ||
         !is_new_post_by_person(event, bot) || !is_whole(&question))
         return true;
     question.is_direct |= question.channel[0] == 'D';
@@ -129,10 +124,10 @@ bool slack_read_event(struct arena *arena, const char *bytes, size_t size,
     *delivery_out = (struct slack_delivery){ .kind = SLACK_IGNORED };
     if (!js_parse_object(arena, "The body", size > 0 ? bytes : "", size, &body, err))
         return false;
-    if (says(body, "type", "event_callback"))
+    if (js_member_is(body, "type", "event_callback"))
         return read_question(arena, body, delivery_out, err);
     const char *challenge = js_member_text(body, "challenge");
-    if (says(body, "type", "url_verification") && challenge != NULL &&
+    if (js_member_is(body, "type", "url_verification") && challenge != NULL &&
         text_is_clean(challenge, strlen(challenge)))
         *delivery_out = (struct slack_delivery){ .kind = SLACK_CHALLENGE, .text = challenge };
     return true;
@@ -146,11 +141,8 @@ static bool add_form_value(struct buf *out, const char *bytes, size_t size)
         if (c == '+') {
             c = ' ';
         } else if (c == '%') {
-            if (size - i < 3 || !isxdigit((unsigned char)bytes[i + 1]) ||
-                !isxdigit((unsigned char)bytes[i + 2]))
+            if (size - i < 3 || !text_hex_byte(bytes + i + 1, &c))
                 return false;
-            const char digits[] = { bytes[i + 1], bytes[i + 2], '\0' };
-            c = (char)strtol(digits, NULL, 16);
             i += 2;
         }
         buf_add_char(out, c);
@@ -183,10 +175,10 @@ static enum slack_kind kind_of_action(struct json_object *action)
     const char *id = js_member_text(action, "action_id");
     if (id != NULL && text_starts_with(id, SLACK_ACTION_CHOOSE))
         return SLACK_CHOICE;
-    return says(action, "action_id", SLACK_ACTION_APPROVE)         ? SLACK_APPROVAL
-           : says(action, "action_id", SLACK_ACTION_DENY)          ? SLACK_DENIAL
-           : says(action, "action_id", SLACK_ACTION_DENY_OVERSIZE) ? SLACK_OVERSIZE_DENIAL
-                                                                   : SLACK_IGNORED;
+    return js_member_is(action, "action_id", SLACK_ACTION_APPROVE)         ? SLACK_APPROVAL
+           : js_member_is(action, "action_id", SLACK_ACTION_DENY)          ? SLACK_DENIAL
+           : js_member_is(action, "action_id", SLACK_ACTION_DENY_OVERSIZE) ? SLACK_OVERSIZE_DENIAL
+                                                                           : SLACK_IGNORED;
 }
 
 const char *slack_buttons_id(struct arena *arena, const struct slack_delivery *delivery)
@@ -205,7 +197,7 @@ bool slack_read_click(struct arena *arena, const char *bytes, size_t size,
     struct json_object *container = js_member(payload, "container", json_type_object);
     const char *buttons = js_member_text(action, "block_id");
     const char *slash = buttons != NULL ? strchr(buttons, '/') : NULL;
-    if (!says(payload, "type", "block_actions") || slash == NULL)
+    if (!js_member_is(payload, "type", "block_actions") || slash == NULL)
         return true;
     struct slack_delivery click = {
         .kind = kind_of_action(action),

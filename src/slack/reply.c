@@ -60,7 +60,7 @@ static void on_tool(struct slack_reply *reply, struct json_object *data)
     const char *name = js_member_text(data, "name");
     const char *summary = js_member_text(data, "summary");
     buf_truncate(&reply->text, 0);
-    if (strcmp(js_member_text(data, "phase"), "result") != 0)
+    if (!js_member_is(data, "phase", "result"))
         return;
     bool failed = summary != NULL && text_starts_with(summary, "Failed");
     if (failed || (!reply->awaits_result && strcmp(name, "ask_user") != 0))
@@ -100,7 +100,7 @@ static void on_confirmation(struct slack_reply *reply, struct json_object *data)
     const struct slack_api *api = reply->api;
     struct error err;
     reply->card = card_for_proposal(api->arena, data, slack_buttons_id(api->arena, api->delivery));
-    reply->card_is_query = strcmp(js_member_text(data, "operation"), "query") == 0;
+    reply->card_is_query = js_member_is(data, "operation", "query");
     reply->card_ts = NULL;
     if (!slack_post(api, "Approval needed", &reply->card, &reply->card_ts, &err)) {
         slack_log_undelivered(reply->job, &err);
@@ -135,7 +135,7 @@ static void on_written(struct slack_reply *reply, struct json_object *data)
 
 static void on_done(struct slack_reply *reply, struct json_object *data)
 {
-    if (strcmp(js_member_text(data, "stopReason"), "truncated") == 0)
+    if (js_member_is(data, "stopReason", "truncated"))
         rich_paragraph(&reply->evidence, RICH_BOLD, "Warning: The answer is truncated.");
     evidence_add_warnings(&reply->evidence, data);
 }

@@ -27,8 +27,7 @@ static bool admit(struct work *work, const struct app *app, struct error *err)
                     "Your Slack account has no access here. An administrator can add its ID, %s.",
                     delivery->user);
     work->caller = app_caller(app, user->name);
-    if (config->auth.require_roles.count > 0 &&
-        !strings_overlap(config->auth.require_roles, work->caller.roles))
+    if (!app_admits(app, &work->caller))
         return fail(err, ERROR_DENIED, "You have no role that admits you to this service.");
     if (!delivery->is_direct && !strings_contain(config->slack.channels, delivery->channel))
         return fail(err, ERROR_DENIED,
