@@ -42,7 +42,7 @@ bool settle_question(struct turn *turn, struct error *err)
     struct lexicon *lexicon = arena_alloc(request->arena, sizeof *lexicon);
     if (lexicon == NULL)
         return fail_memory(err);
-    if (needs_lexicon(config) && (!lexicon_for(config, &access, request->arena, lexicon, err) ||
+    if (needs_lexicon(config) && (!lexicon_for(&access, request->arena, lexicon, err) ||
                                   !doubts_find(request, lexicon, &turn->conversation, message,
                                                &turn->question_id, &doubts, err)))
         return false;

@@ -38,8 +38,7 @@ bool command_read_secret(const struct invocation *invocation, const char *what,
     char bytes[LONGEST_SECRET + 2] = "";
     size_t size = tcgetattr(STDIN_FILENO, &shown) == 0 ? read_typed(what, bytes, sizeof bytes)
                                                        : fread(bytes, 1, sizeof bytes - 1, stdin);
-    const char *line =
-        bytes + (text_starts_with(bytes, TEXT_BYTE_ORDER_MARK) ? strlen(TEXT_BYTE_ORDER_MARK) : 0);
+    const char *line = text_skip_mark(bytes);
     size_t length = strcspn(line, "\r\n");
     const char *fault = size > LONGEST_SECRET           ? "is longer than 16 KiB"
                         : !text_is_clean(bytes, size)   ? "is not UTF-8 text"

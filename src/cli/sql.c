@@ -28,8 +28,7 @@ static bool read_sql(const struct invocation *invocation, const char **sql_out, 
         return fail_memory(err);
     if (!text_is_clean(*sql_out, input.size))
         return fail(err, ERROR_INVALID_REQUEST, "The SQL is not UTF-8 text; save it as UTF-8.");
-    if (text_starts_with(*sql_out, TEXT_BYTE_ORDER_MARK))
-        *sql_out += strlen(TEXT_BYTE_ORDER_MARK);
+    *sql_out = text_skip_mark(*sql_out);
     return true;
 }
 

@@ -94,6 +94,17 @@ struct config_sql {
 
 enum cardinality { MANY_TO_ONE, ONE_TO_MANY, ONE_TO_ONE, MANY_TO_MANY };
 
+/* Whether no value repeats on the `from` side of a join, and on its `to` side. */
+static inline bool cardinality_is_from_one(enum cardinality cardinality)
+{
+    return cardinality == ONE_TO_MANY || cardinality == ONE_TO_ONE;
+}
+
+static inline bool cardinality_is_to_one(enum cardinality cardinality)
+{
+    return cardinality == MANY_TO_ONE || cardinality == ONE_TO_ONE;
+}
+
 struct config_join {
     const char *name;
     const char *origin;      /* for messages, such as: join "order_customer" */

@@ -1,4 +1,5 @@
-/* The values that one write puts into one row. For this folder alone. */
+/* The values that one write puts into one row. For this folder alone.
+ * Failures go to batch->err. */
 #ifndef DATA_CHANGE_H
 #define DATA_CHANGE_H
 

@@ -43,13 +43,6 @@ static bool open_source(const struct opening *opening, const struct config_conne
         .size = connection->pool_size,
         .timeout = opening->config->sql.timeout,
     };
-    if (connection->dialect != NULL && source->options.dialect == NULL) {
-        problems_add(opening->problems,
-                     "connection \"%s\": dialect: \"%s\" is unknown; write sqlite, postgresql, "
-                     "mariadb, mysql, sqlserver or generic, or remove the key to have it detected",
-                     connection->name, connection->dialect);
-        return false;
-    }
     source->pool = arena_own(opening->arena, db_pool_new(&source->options), drop_pool);
     if (source->pool == NULL)
         problems_add_no_memory(opening->problems);

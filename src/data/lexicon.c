@@ -1,6 +1,7 @@
 #include "data/lexicon.h"
 
 #include "data/glossary.h"
+#include "data/source.h"
 
 #include <string.h>
 
@@ -107,9 +108,10 @@ static bool add_other_names(struct lexicon *lexicon, struct arena *arena,
     return true;
 }
 
-bool lexicon_for(const struct config *config, const struct data_access *access, struct arena *arena,
-                 struct lexicon *lexicon_out, struct error *err)
+bool lexicon_for(const struct data_access *access, struct arena *arena, struct lexicon *lexicon_out,
+                 struct error *err)
 {
+    const struct config *config = data_config(access->data);
     struct semantics *glossaries = arena_array(arena, config->connection_count, sizeof *glossaries);
     if (glossaries == NULL)
         return fail_memory(err);

@@ -38,8 +38,8 @@ struct reading {
 };
 
 /* The arena owns the lexicon, which borrows from the configuration and the schema. */
-MUST_CHECK bool lexicon_for(const struct config *config, const struct data_access *access,
-                            struct arena *arena, struct lexicon *lexicon_out, struct error *err);
+MUST_CHECK bool lexicon_for(const struct data_access *access, struct arena *arena,
+                            struct lexicon *lexicon_out, struct error *err);
 
 /* The arena owns the reading, which borrows `text`. */
 MUST_CHECK bool lexicon_read(const struct lexicon *lexicon, const char *text, struct arena *arena,

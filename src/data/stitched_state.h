@@ -1,4 +1,5 @@
-/* A stitched query and one run of it, with the steps that their files share. For this folder alone.
+/* A stitched query and one run of it, with the steps that their files share. For this folder alone;
+ * one thread. Failures go to stitching->err.
  */
 #ifndef DATA_STITCHED_STATE_H
 #define DATA_STITCHED_STATE_H

@@ -1,4 +1,5 @@
-/* The history and outbox rows of a change, written in its transaction. For this folder alone. */
+/* The history and outbox rows of a change, written in its transaction. For this folder alone.
+ * Failures go to batch->err. */
 #ifndef DATA_TRAIL_H
 #define DATA_TRAIL_H
 

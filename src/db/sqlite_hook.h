@@ -17,7 +17,8 @@
 #define DB_SQLITE_UNIX_START 100000000LL
 #define DB_SQLITE_UNIX_END 10000000000LL
 
-/* Call it before starting threads. False without memory. */
+/* The first call must come before any thread starts; later ones change nothing. False without
+ * memory. */
 MUST_CHECK bool db_sqlite_install_hook(void);
 
 /* Gives `connection` the handle that this thread opens next. NULL ends that. */

@@ -90,9 +90,9 @@ static void add_join(const struct draft_column *from, const struct draft_column 
         return;
     declare(from->draft->source,
             (struct join){ &from->draft->table, &to->draft->table, from_key, to_key, cardinality });
-    if (cardinality == MANY_TO_ONE || cardinality == ONE_TO_ONE)
+    if (cardinality_is_to_one(cardinality))
         add_direction(from->draft, (struct draft_join){ NULL, from_key, to_key, to->draft, false });
-    if (cardinality == ONE_TO_MANY || cardinality == ONE_TO_ONE)
+    if (cardinality_is_from_one(cardinality))
         add_direction(to->draft, (struct draft_join){ NULL, to_key, from_key, from->draft,
                                                       cardinality == ONE_TO_ONE });
 }

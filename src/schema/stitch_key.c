@@ -17,8 +17,8 @@ const struct table *stitch_tenant_table(const struct table *table)
 
 bool stitch_side_is_unique(const struct stitch_key *key, const struct stitch_side *side)
 {
-    return key->cardinality == ONE_TO_ONE ||
-           key->cardinality == (side == &key->from ? ONE_TO_MANY : MANY_TO_ONE);
+    return side == &key->from ? cardinality_is_from_one(key->cardinality)
+                              : cardinality_is_to_one(key->cardinality);
 }
 
 /* Looks for a name among several. Case matters only where ignoring it would be ambiguous. */

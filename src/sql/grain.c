@@ -113,8 +113,8 @@ static void note_match(struct grain *grain, const struct sql_expr *expr,
     const struct table *parent = other->origin.source->table;
     for (const struct join *join = semantics->joins;
          join < semantics->joins + semantics->join_count; join++) {
-        bool from_many = join->cardinality == MANY_TO_ONE || join->cardinality == MANY_TO_MANY;
-        bool to_many = join->cardinality == ONE_TO_MANY || join->cardinality == MANY_TO_MANY;
+        bool from_many = !cardinality_is_from_one(join->cardinality);
+        bool to_many = !cardinality_is_to_one(join->cardinality);
         bool points = false;
         if ((from_many && is_in_side(join->from, join->from_key, own, &points)) ||
             (to_many && is_in_side(join->to, join->to_key, own, &points))) {
@@ -254,8 +254,8 @@ static bool is_single_table(const struct grain *grain, const struct grain_member
         single = covers(member, db->unique_keys[i]);
     for (size_t i = 0; i < semantics->join_count && !single; i++) {
         const struct join *join = &semantics->joins[i];
-        bool to_one = join->cardinality == MANY_TO_ONE || join->cardinality == ONE_TO_ONE;
-        bool from_one = join->cardinality == ONE_TO_MANY || join->cardinality == ONE_TO_ONE;
+        bool to_one = cardinality_is_to_one(join->cardinality);
+        bool from_one = cardinality_is_from_one(join->cardinality);
         keyed |= (to_one && join->to == table) || (from_one && join->from == table);
         single = (to_one && join->to == table && covers(member, join->to_key)) ||
                  (from_one && join->from == table && covers(member, join->from_key));

@@ -169,8 +169,8 @@ static bool find_key(const struct stitch *stitch, const struct end *ends[2], siz
         for (size_t from = 0; from < 2; from++) {
             if (!is_key(key, ends[from], ends[1 - from], width))
                 continue;
-            unique[from] &= key->cardinality == ONE_TO_ONE || key->cardinality == ONE_TO_MANY;
-            unique[1 - from] &= key->cardinality == ONE_TO_ONE || key->cardinality == MANY_TO_ONE;
+            unique[from] &= cardinality_is_from_one(key->cardinality);
+            unique[1 - from] &= cardinality_is_to_one(key->cardinality);
             return true;
         }
     }
