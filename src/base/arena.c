@@ -5,8 +5,12 @@
 #include <stdlib.h>
 #include <string.h>
 
+#ifndef __has_feature
+#define __has_feature(name) 0
+#endif
+
 /* AddressSanitizer sees overruns only between separate allocations. */
-#ifdef __SANITIZE_ADDRESS__
+#if defined(__SANITIZE_ADDRESS__) || __has_feature(address_sanitizer)
 #define SHARED_BLOCK_SIZE 0
 #else
 #define SHARED_BLOCK_SIZE (8 * KIB)
