@@ -124,6 +124,38 @@ static int refuse_lax_number(struct json_object *value, int flags, struct json_o
     return lax ? JSON_C_VISIT_RETURN_ERROR : JSON_C_VISIT_RETURN_CONTINUE;
 }
 
+/* The place of the quote that ends a string, or a place past the text. */
+static size_t end_of_string(const char *bytes, size_t size, size_t start)
+{
+    size_t at = start + 1;
+    while (at < size && bytes[at] != bytes[start])
+        at += bytes[at] == '\\' ? 2 : 1;
+    return at;
+}
+
+size_t js_values_in(const char *bytes, size_t size)
+{
+    size_t count = 1;
+    bool just_opened = false;
+    for (size_t at = 0; at < size; at++) {
+        char c = bytes[at];
+        if ((unsigned char)c <= ' ')
+            continue;
+        count += c == ',' || (just_opened && c != ']' && c != '}');
+        just_opened = c == '[' || c == '{';
+        /* Even when strict, json-c takes a key in single quotes. */
+        if (c == '"' || c == '\'')
+            at = end_of_string(bytes, size, at);
+    }
+    return count;
+}
+
+static bool check_value_count(const char *what, const char *bytes, size_t size, struct error *err)
+{
+    return size < JS_MAX_VALUES || js_values_in(bytes, size) <= JS_MAX_VALUES ||
+           fail(err, ERROR_INVALID_REQUEST, "%s holds more than %d values.", what, JS_MAX_VALUES);
+}
+
 static bool parse(struct arena *arena, const char *what, const char *bytes, size_t size,
                   bool takes_array, struct json_object **object_out, struct error *err)
 {
@@ -163,13 +195,21 @@ static bool parse(struct arena *arena, const char *what, const char *bytes, size
 bool js_parse_object(struct arena *arena, const char *what, const char *bytes, size_t size,
                      struct json_object **object_out, struct error *err)
 {
-    return parse(arena, what, bytes, size, false, object_out, err);
+    return check_value_count(what, bytes, size, err) &&
+           parse(arena, what, bytes, size, false, object_out, err);
 }
 
 bool js_parse_container(struct arena *arena, const char *what, const char *bytes, size_t size,
                         struct json_object **value_out, struct error *err)
 {
-    return parse(arena, what, bytes, size, true, value_out, err);
+    return check_value_count(what, bytes, size, err) &&
+           parse(arena, what, bytes, size, true, value_out, err);
+}
+
+bool js_parse_large(struct arena *arena, const char *what, const char *bytes, size_t size,
+                    struct json_object **object_out, struct error *err)
+{
+    return parse(arena, what, bytes, size, false, object_out, err);
 }
 
 struct json_object *js_member(struct json_object *object, const char *key, enum json_type type)

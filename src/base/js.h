@@ -11,7 +11,8 @@
 
 #include <json-c/json.h>
 
-enum { JS_MAX_DEPTH = 64 };
+/* json-c takes most of a kilobyte for each "{}", so a limit on bytes does not bound memory. */
+enum { JS_MAX_DEPTH = 64, JS_MAX_VALUES = 100000 };
 
 extern struct json_object *const JS_NULL;
 
@@ -45,14 +46,21 @@ const char *js_text(struct json_object *value);
 /* Takes `value` and returns the same text, owned by the arena. */
 const char *js_print(struct arena *arena, struct json_object *value);
 
-/* Parses exactly one JSON object of valid UTF-8, nested at most JS_MAX_DEPTH deep. The arena owns
- * it. Failure is ERROR_INVALID_REQUEST, with a message that starts with `what`. */
+/* How many values parsing the text would make, containers included. It builds none. */
+size_t js_values_in(const char *bytes, size_t size);
+
+/* Parses exactly one JSON object of valid UTF-8, within JS_MAX_DEPTH and JS_MAX_VALUES. The arena
+ * owns it. Failure is ERROR_INVALID_REQUEST, with a message that starts with `what`. */
 MUST_CHECK bool js_parse_object(struct arena *arena, const char *what, const char *bytes,
                                 size_t size, struct json_object **object_out, struct error *err);
 
 /* The same for an object or an array. */
 MUST_CHECK bool js_parse_container(struct arena *arena, const char *what, const char *bytes,
                                    size_t size, struct json_object **value_out, struct error *err);
+
+/* The same for an object of any number of values: one that we or a plug-in wrote. */
+MUST_CHECK bool js_parse_large(struct arena *arena, const char *what, const char *bytes,
+                               size_t size, struct json_object **object_out, struct error *err);
 
 /* A borrowed member. NULL if it is absent or of another type, or if `object` is not an object. */
 struct json_object *js_member(struct json_object *object, const char *key, enum json_type type);

@@ -252,7 +252,7 @@ bool artifacts_from_value(const struct db_value *value, struct arena *arena,
     *artifacts_out = (struct artifacts){ .incomplete = value->size > 0 };
     if (value->size == 0 || value->data == NULL)
         return true;
-    if (!js_parse_object(arena, "The stored value", value->data, value->size, &stored, err))
+    if (!js_parse_large(arena, "The stored value", value->data, value->size, &stored, err))
         return err->code == ERROR_INVALID_REQUEST;
     struct json_object *events = js_member(stored, "events", json_type_array);
     if (json_object_get_int64(js_member(stored, "version", json_type_int)) != FORMAT_VERSION ||

@@ -110,7 +110,7 @@ bool keys_file_read(struct arena *arena, const char *path, struct claims *claims
         return true;
     size_t mark = (size_t)(text_skip_mark(file.bytes) - file.bytes);
     struct json_object *json = NULL;
-    if (!js_parse_object(arena, path, file.bytes + mark, file.size - mark, &json, err) &&
+    if (!js_parse_large(arena, path, file.bytes + mark, file.size - mark, &json, err) &&
         err->code != ERROR_INVALID_REQUEST)
         return false;
     return read_claims(arena, path, json, claims_out, err);

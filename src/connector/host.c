@@ -57,7 +57,7 @@ static bool parse(struct arena *arena, const char *what, const char *json,
 {
     if (json == NULL)
         return fail(err, ERROR_INVALID_REQUEST, "%s is missing.", what);
-    return js_parse_object(arena, what, json, strlen(json), object_out, err);
+    return js_parse_large(arena, what, json, strlen(json), object_out, err);
 }
 
 static bool is_prose(const char *text)

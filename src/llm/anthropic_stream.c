@@ -91,12 +91,11 @@ static bool on_block_start(struct anthropic_stream *stream, struct json_object *
         return garbled(err, "a block has no type, or is out of order");
     if (stream->block_count == MAX_BLOCKS)
         return llm_fail(err, LLM_FAULT_ANSWER_TOO_LARGE, "the reply has too many blocks");
-    if (!llm_attempt_keep(stream->attempt, json_tokener_get_parse_end(stream->attempt->tokener),
-                          err))
+    if (!llm_attempt_keep_object(stream->attempt, start, &start, err))
         return false;
     stream->blocks =
         arena_extend(scratch, stream->blocks, stream->block_count, sizeof(struct block));
-    if (stream->blocks == NULL || js_own(scratch, json_object_get(start)) == NULL)
+    if (stream->blocks == NULL)
         return fail_memory(err);
 
     struct block *block = &stream->blocks[stream->block_count++];
@@ -274,23 +273,26 @@ struct anthropic_stream *anthropic_stream_new(struct llm_attempt *attempt)
 }
 
 /* Puts the input that came in pieces into its block. With no pieces, the announced one stands. */
-static bool finish_input(struct block *block, struct error *err)
+static bool finish_input(struct llm_attempt *attempt, struct block *block, struct error *err)
 {
     const struct buf *json = &block->content;
     struct json_object *input;
     if (json->size == 0)
         return true;
+    if (!llm_attempt_keep_values(attempt, json->bytes, json->size, err))
+        return false;
     if (js_parse_object(json->arena, "A tool's input", json->bytes, json->size, &input, err))
         return set_member(block->start, "input", json_object_get(input), err);
     struct error cause = *err;
     return cause.code != ERROR_INTERNAL && garbled(err, cause.message);
 }
 
-static bool read_call(struct block *block, struct llm_call *calls, size_t count, struct error *err)
+static bool read_call(struct llm_attempt *attempt, struct block *block, struct llm_call *calls,
+                      size_t count, struct error *err)
 {
     if (block->open)
         return garbled(err, "a tool call was not finished");
-    if (!finish_input(block, err))
+    if (!finish_input(attempt, block, err))
         return false;
     struct llm_call call = {
         .id = js_member_text(block->start, "id"),
@@ -327,13 +329,13 @@ static bool is_replayed(const struct block *block, enum llm_stop stop)
     return !block->open;
 }
 
-static bool finish_block(struct block *block, struct llm_call *calls, size_t *call_count,
-                         struct error *err)
+static bool finish_block(struct llm_attempt *attempt, struct block *block, struct llm_call *calls,
+                         size_t *call_count, struct error *err)
 {
     if (block->kind == BLOCK_CALL)
-        return read_call(block, calls, (*call_count)++, err);
+        return read_call(attempt, block, calls, (*call_count)++, err);
     if (block->kind == BLOCK_OTHER)
-        return finish_input(block, err);
+        return finish_input(attempt, block, err);
     /* Citations come in deltas that are not kept, and an empty list of them is of no use. */
     json_object_object_del(block->start, "citations");
     const char *key = block->kind == BLOCK_TEXT ? "text" : "thinking";
@@ -356,7 +358,7 @@ bool anthropic_stream_reply(struct anthropic_stream *stream, struct arena *arena
         struct block *block = &stream->blocks[i];
         if (!is_replayed(block, reply.stop))
             continue;
-        if (!finish_block(block, calls, &reply.call_count, err))
+        if (!finish_block(stream->attempt, block, calls, &reply.call_count, err))
             return false;
         if (!js_push(reply.replay, json_object_get(block->start)))
             return fail_memory(err);

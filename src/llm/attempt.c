@@ -163,6 +163,8 @@ static void drop_tokener(void *tokener)
 
 struct json_object *llm_attempt_parse(struct llm_attempt *attempt, const char *data, size_t size)
 {
+    if (size >= JS_MAX_VALUES && js_values_in(data, size) > JS_MAX_VALUES)
+        return NULL;
     if (attempt->tokener == NULL)
         attempt->tokener =
             arena_own(attempt->scratch, json_tokener_new_ex(JS_MAX_DEPTH), drop_tokener);
@@ -189,6 +191,29 @@ bool llm_attempt_keep_text(struct llm_attempt *attempt, struct json_object *stri
         return false;
     *text_out = text_is_clean(text, size) ? text : text_repair(attempt->scratch, text, size);
     return *text_out != NULL || fail_memory(err);
+}
+
+bool llm_attempt_keep_values(struct llm_attempt *attempt, const char *json, size_t size,
+                             struct error *err)
+{
+    attempt->kept_values += js_values_in(json, size);
+    return attempt->kept_values <= JS_MAX_VALUES ||
+           llm_fail(err, LLM_FAULT_ANSWER_TOO_LARGE, "the reply has too many JSON values");
+}
+
+bool llm_attempt_keep_object(struct llm_attempt *attempt, struct json_object *object,
+                             struct json_object **copy_out, struct error *err)
+{
+    const char *json = js_text(object);
+    if (json == NULL)
+        return fail_memory(err);
+    size_t size = strlen(json);
+    if (!llm_attempt_keep(attempt, size, err) || !llm_attempt_keep_values(attempt, json, size, err))
+        return false;
+    if (js_parse_object(attempt->scratch, "An event", json, size, copy_out, err))
+        return true;
+    struct error cause = *err;
+    return cause.code != ERROR_INTERNAL && llm_fail(err, LLM_FAULT_GARBLED, cause.message);
 }
 
 void llm_read_count(struct json_object *counts, const char *key, int64_t *count)

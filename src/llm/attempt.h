@@ -22,6 +22,7 @@ struct llm_attempt {
     struct buf text;              /* what the caller has been given */
     struct json_tokener *tokener; /* one for all events, since there is an event for each word */
     size_t kept_size;             /* of the reply so far */
+    size_t kept_values;           /* the JSON values in it */
     bool may_end;                 /* the reply is whole, so its last event need not come */
 
     /* After a failure: */
@@ -59,7 +60,7 @@ struct llm_exchange {
 MUST_CHECK bool llm_attempt_exchange(struct llm_attempt *attempt,
                                      const struct llm_exchange *exchange, struct error *err);
 
-/* An event's data as a value that the caller owns, or NULL if it is not JSON. */
+/* An event's data as a value that the caller owns, or NULL if it is not JSON or is past a limit. */
 struct json_object *llm_attempt_parse(struct llm_attempt *attempt, const char *data, size_t size);
 
 /* Counts bytes that the reply will hold, and fails past LLM_MAX_REPLY. */
@@ -69,6 +70,15 @@ MUST_CHECK bool llm_attempt_keep(struct llm_attempt *attempt, size_t size, struc
  */
 MUST_CHECK bool llm_attempt_keep_text(struct llm_attempt *attempt, struct json_object *string,
                                       const char **text_out, struct error *err);
+
+/* Counts the values of JSON that the reply will hold parsed, and fails past JS_MAX_VALUES. */
+MUST_CHECK bool llm_attempt_keep_values(struct llm_attempt *attempt, const char *json, size_t size,
+                                        struct error *err);
+
+/* Counts the bytes and values of an object in an event, which will be sent back. `scratch` owns the
+ * copy that it gives. That is strict JSON, as an event need not be. */
+MUST_CHECK bool llm_attempt_keep_object(struct llm_attempt *attempt, struct json_object *object,
+                                        struct json_object **copy_out, struct error *err);
 
 /* Sets `count` from that member, if it is a number of tokens. */
 void llm_read_count(struct json_object *counts, const char *key, int64_t *count);

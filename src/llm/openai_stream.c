@@ -104,18 +104,6 @@ static bool set_once(struct llm_attempt *attempt, const char **field, const char
     return *field != NULL || fail_memory(err);
 }
 
-static bool keep_extra(struct llm_attempt *attempt, struct call *call, struct json_object *extra,
-                       struct error *err)
-{
-    if (extra == NULL)
-        return true;
-    const char *text = js_text(extra);
-    call->extra = js_own(attempt->scratch, json_object_get(extra));
-    if (text == NULL || call->extra == NULL)
-        return fail_memory(err);
-    return llm_attempt_keep(attempt, strlen(text), err);
-}
-
 /* Arguments should be a piece of JSON text, but some servers send the value itself. */
 static bool read_arguments(struct llm_attempt *attempt, struct json_object *function,
                            const char **text_out, struct error *err)
@@ -132,6 +120,7 @@ static bool on_fragment(struct openai_stream *stream, struct json_object *item, 
     struct llm_attempt *attempt = stream->attempt;
     struct json_object *index = js_member(item, "index", json_type_int);
     struct json_object *function = js_member(item, "function", json_type_object);
+    struct json_object *extra = js_member(item, "extra_content", json_type_object);
     struct fragment fragment = { .index = index != NULL ? json_object_get_int64(index) : -1,
                                  .id = filled_text(item, "id"),
                                  .name = filled_text(function, "name") };
@@ -144,7 +133,7 @@ static bool on_fragment(struct openai_stream *stream, struct json_object *item, 
         return fail_memory(err);
     return set_once(attempt, &call->id, fragment.id, err) &&
            set_once(attempt, &call->name, fragment.name, err) &&
-           keep_extra(attempt, call, js_member(item, "extra_content", json_type_object), err);
+           (extra == NULL || llm_attempt_keep_object(attempt, extra, &call->extra, err));
 }
 
 static bool on_delta(struct openai_stream *stream, struct json_object *delta, struct error *err)
@@ -275,6 +264,9 @@ static bool finish_calls(const struct openai_stream *stream, struct arena *arena
         const struct call *call = &stream->calls[i];
         if (call->name == NULL)
             return garbled(err, "a tool call has no name");
+        if (!llm_attempt_keep_values(stream->attempt, call->arguments.bytes, call->arguments.size,
+                                     err))
+            return false;
         calls[i].id = id_for(call, calls, i, arena);
         calls[i].name = arena_copy(
             arena, call->name, text_prefix_size(call->name, strlen(call->name), LONGEST_NAME + 1));

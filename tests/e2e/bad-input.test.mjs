@@ -102,6 +102,25 @@ test('a bad title gets 400', async (t) => {
   await assertUntouched(site, ['Kept']);
 });
 
+test('a body may have 64 levels and 100,000 values, and no more', async (t) => {
+  const site = await startSite(t);
+  const ann = site.as('ann');
+  const nested = (levels) => `{"x": ${'['.repeat(levels - 1)}${']'.repeat(levels - 1)}}`;
+  const values = (count) => JSON.stringify({ x: Array(count - 2).fill(0) });
+  for (const [body, message] of [
+    [nested(65), /64 levels/],
+    [values(100_001), /100000 values/],
+  ]) {
+    const reply = await ann.request('POST', '/conversations', { body });
+    assertRefused(reply, 400, 'invalid-request');
+    assert.match(reply.json.message, message);
+    assert.match((await ann.request('POST', '/mcp', { body })).json.error.message, message);
+  }
+  await assertUntouched(site, []);
+  for (const body of [nested(64), values(100_000)])
+    assert.equal((await ann.request('POST', '/conversations', { body })).status, 200);
+});
+
 test('a title may have 500 characters and no more, whatever its column holds', async (t) => {
   const site = await startSite(t);
   const ann = site.as('ann');

@@ -78,6 +78,28 @@ static void nesting_has_a_limit(void **state)
     assert_refused(deeper, strlen(deeper), "more than 64 levels");
 }
 
+static void values_are_counted_without_parsing(void **state)
+{
+    (void)state;
+    assert_int_equal(js_values_in(BYTES("{ }")), 1);
+    assert_int_equal(js_values_in(BYTES("{\"a\": [[ ], {}, 1], \"b\": null}")), 6);
+    assert_int_equal(js_values_in(BYTES("[\",[{\\\",\", \"\\\\\", 1]")), 4);
+    assert_int_equal(js_values_in(BYTES("{'\"': [1, 2]}")), 4);
+    assert_int_equal(js_values_in(BYTES("[\"\\")), 2);
+}
+
+static void values_have_a_limit_unless_we_wrote_them(void **state)
+{
+    (void)state;
+    assert_non_null(
+        parsed(arena_printf(test_arena, "{\"a\":[%s0]}", repeated("0,", JS_MAX_VALUES - 3))));
+    const char *more = arena_printf(test_arena, "{\"a\":[%s0]}", repeated("0,", JS_MAX_VALUES - 2));
+    assert_refused(more, strlen(more), "more than 100000 values");
+    struct json_object *object;
+    struct error err;
+    assert_true(js_parse_large(test_arena, "It", more, strlen(more), &object, &err));
+}
+
 static void members_are_found_by_type(void **state)
 {
     (void)state;
@@ -98,6 +120,8 @@ int main(void)
         BASE_TEST(a_failed_build_spreads_and_releases_its_parts),
         BASE_TEST(only_one_whole_object_is_read),
         BASE_TEST(nesting_has_a_limit),
+        BASE_TEST(values_are_counted_without_parsing),
+        BASE_TEST(values_have_a_limit_unless_we_wrote_them),
         BASE_TEST(members_are_found_by_type),
     };
     return cmocka_run_group_tests(tests, NULL, NULL);

@@ -237,6 +237,7 @@ static void refuses_a_malformed_stream(void **state)
         { CALL(0, "a") INPUT(0, "[1]") CLOSE(0) END("tool_use"), "not a complete JSON object" },
         { CALL(0, "a") INPUT(0, "{") CLOSE(0) END("tool_use"), "not a complete JSON object" },
         { CALL(0, "a") INPUT(0, "{}{}") CLOSE(0) END("tool_use"), "not valid JSON" },
+        { START(0, "{'type':'x','a':NaN}") CLOSE(0) END("pause_turn"), "number" },
         { EVENT("error", ",'error':{'message':'their words'}"), "their words" },
     };
     for (size_t i = 0; i < COUNT_OF(cases); i++)
@@ -257,6 +258,23 @@ static void limits_the_reply(void **state)
         buf_printf(&events, EVENT("content_block_start", ",'index':%d,'content_block':%s"), i,
                    "{'type':'text'}");
     expect_failure(r, buf_text(&events), "too many blocks");
+}
+
+static void limits_the_values_of_all_calls_together(void **state)
+{
+    struct streamed *r = *state;
+    struct buf half = { .arena = r->arena };
+    for (int i = 0; i < JS_MAX_VALUES / 2; i++)
+        buf_add(&half, "0,");
+    const char *zeros = buf_text(&half);
+    expect_failure(r,
+                   arena_printf(r->arena,
+                                START(0, "{'type':'x','a':[%s0]}") CALL(1, "a")
+                                    INPUT(1, "{\\'a\\':[%s0]}") CLOSE(1) END("tool_use"),
+                                zeros, zeros),
+                   "too many JSON values");
+    expect_failure(r, arena_printf(r->arena, EVENT("ping", ",'a':[%s%s0]"), zeros, zeros),
+                   "not a JSON object");
 }
 
 static void leaves_out_of_a_request_what_would_be_rejected(void **state)
@@ -285,6 +303,7 @@ int main(void)
         TEST(repairs_text),
         TEST(refuses_a_malformed_stream),
         TEST(limits_the_reply),
+        TEST(limits_the_values_of_all_calls_together),
         TEST(leaves_out_of_a_request_what_would_be_rejected),
     };
     return cmocka_run_group_tests(tests, NULL, NULL);
