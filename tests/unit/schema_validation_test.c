@@ -5,6 +5,7 @@
 #include "schema/number.h"
 #include "schema/pattern.h"
 
+#include <regex.h>
 #include <setjmp.h>
 #include <stdarg.h>
 #include <string.h>
@@ -116,6 +117,37 @@ static void patterns_search_whole_texts_by_character(void **state)
     assert_false(matches(*state, "^[äö]+$", "ü"));
 }
 
+static void a_pattern_means_what_it_does_to_the_c_library(void **state)
+{
+    static const char *const patterns[] = {
+        "a+b",     "a+$",       "^a+|b+c",        "(^|,)a+", "(^a|b)+$", "(a|^b+)c", "a\\|b+",
+        "[|]+a",   "[]|]+a",    "[^]|]a+",        "a{2,}b",  "\\^a+",    "[a^]+b",   "(a|b)+c|^,",
+        "a+\\(|b", "[[.].]|]+", "[[:alpha:]|]+,", "a+)",     "^[a-c]*$", "(^)*b+",   "[)^(]+$",
+    };
+    static const char *const texts[] = { "",    "a",    "aab", "c\na", "c\nbc", "a\nc",
+                                         "c,a", "a|bb", "]|a", "c^a",  "bbc",   "\n,",
+                                         "a(",  "ca)",  "xa",  "^",    "*a",    "." };
+    for (size_t p = 0; p < COUNT_OF(patterns); p++) {
+        regex_t regex;
+        assert_int_equal(regcomp(&regex, patterns[p], REG_EXTENDED | REG_NOSUB), 0);
+        for (size_t t = 0; t < COUNT_OF(texts); t++)
+            if (matches(*state, patterns[p], texts[t]) !=
+                (regexec(&regex, texts[t], 0, NULL, 0) == 0))
+                fail_msg("%s differs on \"%s\"", patterns[p], texts[t]);
+        regfree(&regex);
+    }
+}
+
+/* A search that began afresh at each letter would take hours. */
+static void a_long_value_is_read_once(void **state)
+{
+    char *text = arena_alloc(*state, MIB + 1);
+    memset(text, 'a', MIB);
+    assert_false(matches(*state, "^b|[a-z]+@", text));
+    text[MIB - 1] = '@';
+    assert_true(matches(*state, "^b|[a-z]+@", text));
+}
+
 int main(void)
 {
     struct arena *arena = arena_new(4 * MIB);
@@ -125,6 +157,8 @@ int main(void)
         cmocka_unit_test(bounds_are_inclusive_and_refuse_nan),
         cmocka_unit_test(required_refuses_null_and_blank),
         cmocka_unit_test_prestate(patterns_search_whole_texts_by_character, arena),
+        cmocka_unit_test_prestate(a_pattern_means_what_it_does_to_the_c_library, arena),
+        cmocka_unit_test_prestate(a_long_value_is_read_once, arena),
     };
     int failures = cmocka_run_group_tests(tests, NULL, NULL);
     arena_free(arena);
