@@ -149,6 +149,17 @@ test('lists hold 100 conversations and 1000 messages unless asked otherwise', as
   }
 });
 
+test('a page of messages ends once it passes 8 MiB', async (t) => {
+  const site = await startSite(t);
+  const ann = site.as('ann');
+  const id = await ann.create();
+  const content = 'x'.repeat(3 * 2 ** 20);
+  const row = { conversation_id: id, role: 'user', content, created_at: '2024-01-01 00:00:00' };
+  await site.db.insert('messages', Array(4).fill(row));
+  const { messages, hasMore } = await ann.read(`/conversations/${id}/messages`);
+  assert.deepEqual([messages.length, hasMore], [3, true]);
+});
+
 test('an untitled conversation takes its title from the first question', async (t) => {
   const site = await startSite(t);
   site.model.respond('Yes.');
