@@ -7,7 +7,7 @@
 #define REPLY_LIMIT MIB
 
 enum {
-    SILENCE_SECONDS = 30,
+    TRY_SECONDS = 30,
     MOST_FAULTS = 4,
     FIRST_PAUSE_MS = 500,
     PACE_MS = 1000, /* a channel takes about one message a second */
@@ -34,7 +34,8 @@ static bool try_once(const struct slack_api *api, const char *method, const char
         .url = arena_printf(api->arena, "%s/%s", api->config->base_url, method),
         .headers = { headers, COUNT_OF(headers) },
         .body = json,
-        .timeout = SILENCE_SECONDS,
+        .timeout = TRY_SECONDS,
+        .time_limit = TRY_SECONDS,
         .size_limit = REPLY_LIMIT,
         .on_body = fetch_gather,
         .context = &attempt_out->body,

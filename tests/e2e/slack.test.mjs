@@ -92,6 +92,9 @@ test("signatures get the verdict that Slack's own package gives them", async (t)
     assertRefused(await post(server.anonymous, slack.sign('x', now + 600)), 401, 'unauthenticated');
     assertRefused(await post(server.as('ann')), 401, 'unauthenticated');
     assertRefused(await post(server.anonymous, slack.sign('x')), 400, 'invalid-request');
+    const long = body.padEnd(2 ** 20 + 1);
+    const reply = await server.anonymous.request('POST', path, { body: long, headers: slack.sign(long) });
+    assertRefused(reply, 413, 'too-large');
   }
 });
 
