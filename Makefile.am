@@ -41,6 +41,7 @@ include cgi-bin/local.mk
 include doc/local.mk
 include etc/local.mk
 include tests/local.mk
+include tests/fuzz/local.mk
 
 dist-hook: dist-vendor dist-tests
 
