@@ -4,6 +4,9 @@
 
 #include <string.h>
 
+#define LONGEST_QUOTED_VALUE (256 * KIB)
+#define LONGEST_WORD (4 * KIB)
+
 size_t token_space_size(const char *text)
 {
     if ((unsigned char)*text < 0x80)
@@ -58,7 +61,7 @@ static void read_quoted(struct token *token)
     if (*at == '\0')
         set_fault(token,
                   "a quote is never closed; close it, with a straight quote of the same kind");
-    else if ((size_t)(at - token->start) > 256 * KIB)
+    else if ((size_t)(at - token->start) > LONGEST_QUOTED_VALUE)
         set_fault(token, "a quoted value is longer than 256 KiB; shorten or split it");
 }
 
@@ -77,7 +80,7 @@ static void read_word(struct token *token)
         set_fault(token, "a curly (smart) quote stands outside a value; type a straight \" or '");
     else if (token->end == token->start)
         set_fault(token, "a control character stands outside a value; remove it");
-    else if ((size_t)(token->end - token->start) > 4 * KIB)
+    else if ((size_t)(token->end - token->start) > LONGEST_WORD)
         set_fault(token, "an unquoted value is longer than 4 KiB; put it in quotes");
 }
 

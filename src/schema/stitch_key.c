@@ -6,6 +6,8 @@
 #include <string.h>
 #include <strings.h>
 
+#define LONGEST_SIDE (4 * KIB)
+
 #define refuse(err, ...) fail(err, ERROR_INVALID_REQUEST, __VA_ARGS__)
 
 const struct table *stitch_tenant_table(const struct table *table)
@@ -213,7 +215,7 @@ static bool parse_side(const struct stitch_context *context, const char *text,
                        struct stitch_side *side, struct strings *names_out, struct error *err)
 {
     struct strings pieces;
-    if (!text_is_clean(text, strlen(text)) || strlen(text) > 4 * KIB)
+    if (!text_is_clean(text, strlen(text)) || strlen(text) > LONGEST_SIDE)
         return refuse(err, "a side of a key is UTF-8 text of at most 4 KiB");
     if (!text_split(context->arena, text, ',', &pieces))
         return fail_memory(err);
