@@ -42,6 +42,14 @@ struct json_object *js_bool(bool truth)
     return json_object_new_boolean(truth);
 }
 
+struct json_object *js_strings(struct strings list)
+{
+    struct json_object *array = json_object_new_array();
+    for (size_t i = 0; i < list.count; i++)
+        array = js_append(array, js_string(list.items[i]));
+    return array;
+}
+
 struct json_object *js_with(struct json_object *object, const char *key, struct json_object *value)
 {
     if (object != NULL && value != NULL &&
@@ -244,6 +252,11 @@ bool js_member_is(struct json_object *object, const char *key, const char *text)
 {
     const char *member = js_member_text(object, key);
     return member != NULL && strcmp(member, text) == 0;
+}
+
+int64_t js_member_int(struct json_object *object, const char *key)
+{
+    return json_object_get_int64(js_member(object, key, json_type_int));
 }
 
 size_t js_count(struct json_object *array)

@@ -6,6 +6,7 @@
 #ifndef BASE_JS_H
 #define BASE_JS_H
 
+#include "base/text.h"
 #include "base/arena.h"
 #include "base/error.h"
 
@@ -24,6 +25,7 @@ struct json_object *js_built_string(const char *text);
 
 struct json_object *js_int(int64_t number);
 struct json_object *js_bool(bool truth);
+struct json_object *js_strings(struct strings list);
 
 /* An object of key and value pairs, ended by a NULL key. */
 struct json_object *js_object(const char *key, ...);
@@ -71,6 +73,9 @@ struct json_object *js_at_path(struct json_object *object, const char *path);
 /* Whether that member is the boolean true, or the string `text`. */
 bool js_is_true(struct json_object *object, const char *key);
 bool js_member_is(struct json_object *object, const char *key, const char *text);
+
+/* That member if it is an integer, and otherwise 0. */
+int64_t js_member_int(struct json_object *object, const char *key);
 
 /* The length of an array, and a borrowed item. 0 and NULL for any other value. */
 size_t js_count(struct json_object *array);

@@ -85,10 +85,9 @@ static bool needs_quotes(const char *value)
 /* The size of the character at `text` if a terminal shows it harmlessly, else 0. */
 static size_t printable_size(const char *text)
 {
-    size_t size = text_prefix_size(text, text_valid_prefix(text, strnlen(text, 4)), 1);
-    const unsigned char *bytes = (const unsigned char *)text;
-    bool control = bytes[0] < ' ' || bytes[0] == 0x7F || (bytes[0] == 0xC2 && bytes[1] < 0xA0);
-    return control ? 0 : size;
+    uint32_t c;
+    size_t size = text_decode(text, &c);
+    return text_is_control(c) ? 0 : size;
 }
 
 void log_text(struct log_line *line, const char *key, const char *value)

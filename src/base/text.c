@@ -80,6 +80,15 @@ static size_t decode(const char *bytes, size_t size, uint32_t *char_out)
     return c >= smallest[length] && c <= 0x10FFFF && (c < 0xD800 || c > 0xDFFF) ? length : 0;
 }
 
+size_t text_decode(const char *text, uint32_t *char_out)
+{
+    size_t size = decode(text, strnlen(text, 4), char_out);
+    if (size > 0)
+        return size;
+    *char_out = 0;
+    return 1;
+}
+
 size_t text_valid_prefix(const char *bytes, size_t size)
 {
     size_t at = 0;
@@ -129,6 +138,14 @@ size_t text_prefix_size(const char *bytes, size_t size, size_t chars)
         if (!is_continuation(bytes[at]) && chars-- == 0)
             return at;
     return size;
+}
+
+const char *text_shorten(struct arena *arena, const char *text, size_t chars, const char *mark)
+{
+    size_t size = text != NULL ? text_prefix_size(text, strlen(text), chars) : 0;
+    if (text == NULL || text[size] == '\0')
+        return text;
+    return arena_printf(arena, "%.*s%s", (int)size, text, mark);
 }
 
 static bool is_space(uint32_t c)
@@ -181,6 +198,20 @@ bool text_matches(const char *pattern, const char *text)
 bool text_starts_with(const char *text, const char *prefix)
 {
     return strncmp(text, prefix, strlen(prefix)) == 0;
+}
+
+bool text_starts_nocase(const char *text, const char *prefix)
+{
+    while (*prefix != '\0' && text_lower(*text) == text_lower(*prefix)) {
+        text++;
+        prefix++;
+    }
+    return *prefix == '\0';
+}
+
+bool text_is_made_of(const char *text, const char *characters)
+{
+    return text[strspn(text, characters)] == '\0';
 }
 
 const char *text_skip_mark(const char *text)

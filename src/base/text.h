@@ -6,6 +6,11 @@
 
 #define TEXT_BYTE_ORDER_MARK "\xEF\xBB\xBF"
 
+#define TEXT_DIGITS "0123456789"
+#define TEXT_LOWER "abcdefghijklmnopqrstuvwxyz"
+#define TEXT_UPPER "ABCDEFGHIJKLMNOPQRSTUVWXYZ"
+#define TEXT_ALPHANUMERIC TEXT_LOWER TEXT_UPPER TEXT_DIGITS
+
 /* A list of borrowed strings. */
 struct strings {
     const char *const *items;
@@ -35,6 +40,20 @@ char *text_repair(struct arena *arena, const char *bytes, size_t size);
 size_t text_chars(const char *bytes, size_t size);
 size_t text_prefix_size(const char *bytes, size_t size, size_t chars);
 
+/* The first `chars` characters of well-formed UTF-8, with `mark` for any others. The arena owns the
+ * result, unless it is `text`. NULL without memory, and for a NULL `text`. */
+const char *text_shorten(struct arena *arena, const char *text, size_t chars, const char *mark);
+
+/* Reads the character that `text` starts with, and gives its size. A byte that starts none reads
+ * as a NUL. */
+size_t text_decode(const char *text, uint32_t *char_out);
+
+/* Whether a terminal might obey the character, rather than show it. */
+static inline bool text_is_control(uint32_t c)
+{
+    return c < ' ' || (c >= 0x7F && c < 0xA0);
+}
+
 /* True when well-formed `text` holds nothing but Unicode white space. */
 bool text_is_blank(const char *text);
 
@@ -56,6 +75,10 @@ bool text_same_nocase(const char *a, const char *b);
 bool text_matches(const char *pattern, const char *text);
 
 bool text_starts_with(const char *text, const char *prefix);
+bool text_starts_nocase(const char *text, const char *prefix);
+
+/* Whether every byte is one of `characters`, as it is in empty text. */
+bool text_is_made_of(const char *text, const char *characters);
 
 /* `text`, past the byte-order mark that it may start with. */
 const char *text_skip_mark(const char *text);

@@ -1,5 +1,7 @@
 #include "base/zone.h"
 
+#include "base/text.h"
+
 #include <limits.h>
 #include <stdio.h>
 #include <stdlib.h>
@@ -10,8 +12,7 @@ enum { SECONDS_A_DAY = 24 * 60 * 60 };
 
 static bool is_plain(const char *name)
 {
-    size_t size = strspn(name, "ABCDEFGHIJKLMNOPQRSTUVWXYZabcdefghijklmnopqrstuvwxyz"
-                               "0123456789/_+-");
+    size_t size = strspn(name, TEXT_ALPHANUMERIC "/_+-");
     return name[size] == '\0' && size < ZONE_NAME_SIZE && *name != '/';
 }
 

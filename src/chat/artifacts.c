@@ -255,8 +255,7 @@ bool artifacts_from_value(const struct db_value *value, struct arena *arena,
     if (!js_parse_large(arena, "The stored value", value->data, value->size, &stored, err))
         return err->code == ERROR_INVALID_REQUEST;
     struct json_object *events = js_member(stored, "events", json_type_array);
-    if (json_object_get_int64(js_member(stored, "version", json_type_int)) != FORMAT_VERSION ||
-        events == NULL)
+    if (js_member_int(stored, "version") != FORMAT_VERSION || events == NULL)
         return true;
     artifacts_out->incomplete = js_is_true(stored, "incomplete");
     read_ending(stored, artifacts_out);

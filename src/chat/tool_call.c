@@ -9,10 +9,7 @@ enum { SUMMARY_CHARS = 300 };
 
 static void emit_phase(struct turn *turn, const char *name, const char *phase, const char *summary)
 {
-    size_t size = strlen(summary);
-    size_t shown = text_prefix_size(summary, size, SUMMARY_CHARS);
-    if (shown < size)
-        summary = arena_printf(turn->request->arena, "%.*s...", (int)shown, summary);
+    summary = text_shorten(turn->request->arena, summary, SUMMARY_CHARS, "...");
     turn_emit(turn, "tool",
               js_object("name", js_string(name), "phase", js_string(phase), "summary",
                         js_built_string(summary), NULL));
@@ -66,7 +63,7 @@ static void emit_shown(struct turn *turn, const struct tablechat_call *call)
         turn_show(turn, call->event.name, json_object_get(call->event.data), call->decrypted);
     if (call->clarification != NULL)
         turn_clarify(turn, json_object_get(call->clarification));
-    if (call->media != NULL && json_object_array_length(call->media) > 0)
+    if (js_count(call->media) > 0)
         turn_show(turn, "media",
                   js_object("toolName", js_string(call->tool->definition.name), "items",
                             json_object_get(call->media), NULL),

@@ -1,5 +1,6 @@
 /* tablechat doctor URL: tests a deployment from outside. It needs no configuration, calls no model
  * and stores nothing. */
+#include "base/text.h"
 #include "cli/command.h"
 
 #include "base/crypto.h"
@@ -8,7 +9,6 @@
 #include "cli/visit.h"
 
 #include <string.h>
-#include <strings.h>
 
 enum verdict { OK, NOTE, SKIPPED, PROBLEM, VERDICT_COUNT };
 
@@ -126,7 +126,7 @@ static bool check_address(struct doctor *doctor, bool *works_out, struct error *
 static bool read_probe(struct doctor *doctor, struct error *err)
 {
     const char *header = doctor->visitor.credentials;
-    if (header == NULL || strncasecmp(header, "Authorization:", strlen("Authorization:")) != 0)
+    if (header == NULL || !text_starts_nocase(header, "Authorization:"))
         header = "Authorization: Bearer tablechat-doctor";
     if (!visit(&doctor->visitor, "/probe", header, NULL, &doctor->probe, err))
         return false;

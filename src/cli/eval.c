@@ -100,7 +100,7 @@ static bool print_rows(const char *heading, struct json_object *result)
 {
     if (result == NULL)
         return true;
-    size_t count = (size_t)json_object_get_int64(js_member(result, "rowCount", json_type_int));
+    size_t count = (size_t)js_member_int(result, "rowCount");
     printf("\n%zu %s row%s:\n", count, heading, text_plural(count));
     return table_print(stdout, result, SIZE_MAX);
 }
@@ -130,7 +130,7 @@ static bool print_trial(const struct trial_result *result, struct arena *arena)
     printf("%s ", labels[result->verdict]);
     command_print(stdout, js_member_text(json, "question"));
     fputs(" [", stdout);
-    print_cost(&result->usage, json_object_get_int64(js_member(json, "ms", json_type_int)));
+    print_cost(&result->usage, js_member_int(json, "ms"));
     puts("]");
     print_field("", js_member_text(json, "reason"));
     print_field("", js_member_text(json, "detail"));

@@ -1,5 +1,6 @@
 #include "cli/new_files.h"
 
+#include "base/text.h"
 #include "base/file.h"
 
 #include <errno.h>
@@ -93,9 +94,7 @@ const char *new_files_write(struct arena *arena, const char *folder, const struc
 /* Prints `text` so that a shell reads it as part of one word. */
 static void print_for_shell(const char *text)
 {
-    static const char plain[] =
-        "abcdefghijklmnopqrstuvwxyzABCDEFGHIJKLMNOPQRSTUVWXYZ0123456789/._-";
-    if (text[strspn(text, plain)] == '\0') {
+    if (text_is_made_of(text, TEXT_ALPHANUMERIC "/._-")) {
         fputs(text, stdout);
         return;
     }

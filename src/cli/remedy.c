@@ -1,9 +1,9 @@
 #include "cli/remedy.h"
 
+#include "base/text.h"
 #include "cli/command.h"
 
 #include <string.h>
-#include <strings.h>
 
 static const char apache[] = "Apache", lighttpd[] = "lighttpd", nginx[] = "nginx";
 
@@ -68,7 +68,7 @@ static const struct remedy {
 
 static bool is_server(const struct patient *patient, const char *name)
 {
-    return strncasecmp(patient->server, name, strlen(name)) == 0;
+    return text_starts_nocase(patient->server, name);
 }
 
 static bool applies(const struct remedy *remedy, const struct patient *patient)

@@ -31,7 +31,7 @@ const char *starter_words(struct arena *arena, const char *name)
             continue;
         if (at == name || starts_word(at))
             buf_add_char(&words, ' ');
-        buf_add_char(&words, (char)(kind_of(*at) == UPPER ? *at - 'A' + 'a' : *at));
+        buf_add_char(&words, text_lower(*at));
     }
     buf_add_char(&words, ' ');
     return buf_text(&words);
@@ -67,13 +67,10 @@ bool starter_ends_in_phrase(const char *words, const char *phrases)
  * separator or one that reorders what an editor shows. */
 static size_t plain_size(const char *text)
 {
-    size_t size = text_prefix_size(text, text_valid_prefix(text, strnlen(text, 4)), 1);
-    const unsigned char *c = (const unsigned char *)text;
-    if (size == 0 || c[0] < ' ' || c[0] == 0x7F || (c[0] == 0xC2 && c[1] < 0xA0))
-        return 0;
-    bool is_layout = c[0] == 0xE2 && ((c[1] == 0x80 && c[2] >= 0xA8 && c[2] <= 0xAE) ||
-                                      (c[1] == 0x81 && c[2] >= 0xA6 && c[2] <= 0xA9));
-    return is_layout ? 0 : size;
+    uint32_t c;
+    size_t size = text_decode(text, &c);
+    bool is_layout = (c >= 0x2028 && c <= 0x202E) || (c >= 0x2066 && c <= 0x2069);
+    return text_is_control(c) || is_layout ? 0 : size;
 }
 
 bool starter_is_plain(const char *text)

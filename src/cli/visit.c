@@ -1,12 +1,12 @@
 #include "cli/visit.h"
 
+#include "base/text.h"
 #include "base/clock.h"
 #include "base/crypto.h"
 #include "base/js.h"
 
 #include <curl/curl.h>
 #include <string.h>
-#include <strings.h>
 
 enum { TIME_LIMIT_SECONDS = 40 };
 
@@ -37,8 +37,7 @@ static bool read_url(struct visitor *visitor, const char *text, struct error *er
     char *address = arena_copy(arena, text, strcspn(text, "?#"));
     if (url == NULL || address == NULL)
         return fail_memory(err);
-    bool is_web = strncasecmp(text, "http://", strlen("http://")) == 0 ||
-                  strncasecmp(text, "https://", strlen("https://")) == 0;
+    bool is_web = text_starts_nocase(text, "http://") || text_starts_nocase(text, "https://");
     if (is_web && curl_url_set(url, CURLUPART_URL, address, 0) == CURLUE_OK)
         visitor->mount =
             without_last_slashes(url_part(arena, url, CURLUPART_PATH, CURLU_URLDECODE));
@@ -63,8 +62,6 @@ const char *visitor_basic(const struct visitor *visitor, const char *user, const
 
 static bool read_credentials(struct visitor *visitor, struct error *err)
 {
-    static const char name_characters[] =
-        "abcdefghijklmnopqrstuvwxyzABCDEFGHIJKLMNOPQRSTUVWXYZ0123456789-";
     const struct invocation *invocation = visitor->invocation;
     const char *user = invocation->user, *header = invocation->header, *secret;
     if (user == NULL && header == NULL)
@@ -72,7 +69,7 @@ static bool read_credentials(struct visitor *visitor, struct error *err)
     if (user != NULL && header != NULL)
         return fail(err, ERROR_INVALID_REQUEST, "choose one of --user and --header");
     if (user != NULL ? strchr(user, ':') != NULL
-                     : *header == '\0' || header[strspn(header, name_characters)] != '\0')
+                     : *header == '\0' || !text_is_made_of(header, TEXT_ALPHANUMERIC "-"))
         return fail(err, ERROR_INVALID_REQUEST,
                     "give --user or --header a name alone; the secret is read from standard input");
     if (!command_read_secret(invocation, user != NULL ? "password" : "header's value", &secret,

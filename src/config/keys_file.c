@@ -75,7 +75,7 @@ static bool read_claim(struct arena *arena, struct json_object *json, struct cla
 static bool read_claims(struct arena *arena, const char *path, struct json_object *json,
                         struct claims *claims_out, struct error *err)
 {
-    int64_t version = json_object_get_int64(js_member(json, "version", json_type_int));
+    int64_t version = js_member_int(json, "version");
     struct json_object *list = js_member(json, "keys", json_type_array);
     if (version > FILE_VERSION)
         return fail(err, ERROR_CONFIGURATION,
@@ -118,12 +118,9 @@ bool keys_file_read(struct arena *arena, const char *path, struct claims *claims
 
 static struct json_object *side_to_json(const struct claim_side *side)
 {
-    struct json_object *columns = json_object_new_array();
-    for (size_t i = 0; i < side->columns.count; i++)
-        columns = js_append(columns, js_string(side->columns.items[i]));
     return js_object("connection", js_string(side->connection), "table", js_string(side->table),
-                     "columns", columns, "database", js_string(side->database), "perTenant",
-                     js_bool(side->per_tenant), NULL);
+                     "columns", js_strings(side->columns), "database", js_string(side->database),
+                     "perTenant", js_bool(side->per_tenant), NULL);
 }
 
 static struct json_object *claim_to_json(const struct claim *claim)

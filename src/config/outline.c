@@ -66,7 +66,7 @@ static const char *check_variable(struct outliner *o, struct node *node, const c
         return end;
     const char *text = getenv(name);
     /* What does not look like a variable may be a piece of a password. */
-    bool plain = size > 0 && name[strspn(name, "ABCDEFGHIJKLMNOPQRSTUVWXYZ_0123456789")] == '\0';
+    bool plain = size > 0 && text_is_made_of(name, TEXT_UPPER TEXT_DIGITS "_");
     if (variable_is_from_client(name))
         spoil(o, node, "%s uses ${%s}, which the client controls under CGI; use another variable",
               node->name, name);

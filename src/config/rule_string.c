@@ -1,12 +1,13 @@
 #include "config/rule_string.h"
 
+#include "base/text.h"
 #include "config/token.h"
 
 #include <string.h>
 
 enum { LONGEST_KEY = 40, LONGEST_ORIGIN = 200 };
 
-#define KEY_CHARACTERS "abcdefghijklmnopqrstuvwxyzABCDEFGHIJKLMNOPQRSTUVWXYZ0123456789-_"
+#define KEY_CHARACTERS TEXT_ALPHANUMERIC "-_"
 
 struct parser {
     struct loader *loader;

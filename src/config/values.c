@@ -5,7 +5,6 @@
 
 #include <curl/curl.h>
 #include <string.h>
-#include <strings.h>
 #include <sys/stat.h>
 #include <unistd.h>
 
@@ -124,8 +123,7 @@ const char *value_check_header(char *text)
 
 const char *value_check_word(char *text)
 {
-    if (text[strspn(text, "abcdefghijklmnopqrstuvwxyzABCDEFGHIJKLMNOPQRSTUVWXYZ0123456789._-")] !=
-        '\0')
+    if (!text_is_made_of(text, TEXT_ALPHANUMERIC "._-"))
         return "may hold only ASCII letters, digits, dots, hyphens and underscores";
     return NULL;
 }
@@ -149,7 +147,7 @@ const char *value_check_column(char *text)
 /* Where the plain identifier at `text` ends, or NULL if none starts there. */
 static const char *skip_identifier(const char *text)
 {
-    size_t size = strspn(text, "abcdefghijklmnopqrstuvwxyzABCDEFGHIJKLMNOPQRSTUVWXYZ_0123456789");
+    size_t size = strspn(text, TEXT_ALPHANUMERIC "_");
     return size > 0 && (*text < '0' || *text > '9') ? text + size : NULL;
 }
 
@@ -166,7 +164,7 @@ const char *value_check_function(char *text)
 
 static bool is_slack_id(const char *text, const char *initials)
 {
-    size_t size = strspn(text, "ABCDEFGHIJKLMNOPQRSTUVWXYZ0123456789");
+    size_t size = strspn(text, TEXT_UPPER TEXT_DIGITS);
     return size >= 2 && text[size] == '\0' && strchr(initials, text[0]) != NULL;
 }
 
@@ -199,12 +197,12 @@ bool variable_is_from_client(const char *name)
     static const char redirect[] = "REDIRECT_";
     for (;; name += sizeof redirect - 1) {
         for (size_t i = 0; i < COUNT_OF(prefixes); i++)
-            if (strncasecmp(name, prefixes[i], strlen(prefixes[i])) == 0)
+            if (text_starts_nocase(name, prefixes[i]))
                 return true;
         for (size_t i = 0; i < COUNT_OF(names); i++)
             if (text_same_nocase(name, names[i]))
                 return true;
-        if (strncasecmp(name, redirect, sizeof redirect - 1) != 0)
+        if (!text_starts_nocase(name, redirect))
             return false;
     }
 }

@@ -80,7 +80,7 @@ static bool find_result(struct chart *chart, struct error *err)
                     chart->result_id);
     chart->columns = js_member(chart->result, "columns", json_type_array);
     chart->rows = js_member(chart->result, "rows", json_type_array);
-    int64_t row_count = json_object_get_int64(js_member(chart->result, "rowCount", json_type_int));
+    int64_t row_count = js_member_int(chart->result, "rowCount");
     if ((int64_t)js_count(chart->rows) < row_count)
         return fail(err, ERROR_INVALID_REQUEST,
                     "That result's rows were not all kept. Run the query again, and draw that.");

@@ -144,7 +144,7 @@ static bool add_if_room(struct sheet *sheet, struct json_object **list, struct j
 
 static void add_list(struct sheet *sheet, const char *key, struct json_object *list)
 {
-    if (list != NULL && json_object_array_length(list) == 0)
+    if (list != NULL && js_count(list) == 0)
         json_object_put(list);
     else
         sheet->result = js_with(sheet->result, key, list);

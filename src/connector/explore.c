@@ -63,9 +63,9 @@ static bool choose_columns(struct tablechat_call *call, struct read_intent *inte
         return fail_memory(call->err);
     intent->columns = chosen;
 
-    size_t name_count = names != NULL ? json_object_array_length(names) : 0;
+    size_t name_count = js_count(names);
     for (size_t i = 0; i < name_count; i++) {
-        const char *name = js_as_text(json_object_array_get_idx(names, i));
+        const char *name = js_as_text(js_item(names, i));
         const struct column *column;
         if (name == NULL)
             return fail(call->err, ERROR_INVALID_REQUEST, "\"columns\" takes a list of names.");

@@ -204,7 +204,7 @@ static const char *last_error(const struct tablechat_call *call)
 {
     const char *message = ((const struct hosted_call *)call)->refusal.message;
     const char *copy = arena_strdup(call->arena, message);
-    return copy != NULL ? copy : "The server ran out of memory.";
+    return copy != NULL ? copy : ERROR_NO_MEMORY_MESSAGE;
 }
 
 static const char *json_at(struct tablechat_call *call, const char *json, const char *pointer)

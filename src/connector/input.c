@@ -49,10 +49,7 @@ struct json_object *input_schema_text(const char *description)
 
 struct json_object *input_schema_choice(const char *description, struct strings choices)
 {
-    struct json_object *list = json_object_new_array();
-    for (size_t i = 0; i < choices.count; i++)
-        list = js_append(list, js_string(choices.items[i]));
-    return js_with(input_schema_text(description), "enum", list);
+    return js_with(input_schema_text(description), "enum", js_strings(choices));
 }
 
 struct json_object *input_schema_requiring(struct json_object *schema, ...)

@@ -5,8 +5,6 @@
 #include "data/value_json.h"
 #include "data/view.h"
 
-#include <string.h>
-
 enum { DATE_SIZE = sizeof "2025-03-30" - 1, LONGEST_CHARACTER = 4 };
 
 struct parser {
@@ -85,7 +83,7 @@ static bool add_list(struct parser *parser, const struct column *column, struct 
     if (values == NULL)
         return fail_memory(parser->call->err);
     for (size_t i = 0; i < count; i++)
-        if (!parse_value(parser, column, json_object_array_get_idx(list, i), &values[i]))
+        if (!parse_value(parser, column, js_item(list, i), &values[i]))
             return false;
     return add_filter(parser, (struct filter){ column, FILTER_IN, values, count });
 }
@@ -93,8 +91,7 @@ static bool add_list(struct parser *parser, const struct column *column, struct 
 static bool parse_operand(struct parser *parser, const struct column *column,
                           const struct filter_operator *chosen, struct json_object *operand)
 {
-    size_t count =
-        json_object_is_type(operand, json_type_array) ? json_object_array_length(operand) : 0;
+    size_t count = js_count(operand);
     const char *expected = NULL;
     switch (chosen->operand) {
     case OPERAND_VALUE:
@@ -106,10 +103,8 @@ static bool parse_operand(struct parser *parser, const struct column *column,
         break;
     case OPERAND_RANGE:
         if (count == 2)
-            return add_comparison(parser, column, FILTER_GTE,
-                                  json_object_array_get_idx(operand, 0)) &&
-                   add_comparison(parser, column, FILTER_LTE,
-                                  json_object_array_get_idx(operand, 1));
+            return add_comparison(parser, column, FILTER_GTE, js_item(operand, 0)) &&
+                   add_comparison(parser, column, FILTER_LTE, js_item(operand, 1));
         expected = "a list of two values, [lowest, highest]";
         break;
     case OPERAND_TRUTH:

@@ -80,10 +80,10 @@ static const char *print_result(struct arena *arena, struct json_object *rows, c
 /* Drops rows from the end until they have freed `excess` characters, or bytes. */
 static void drop_rows(struct json_object *rows, size_t excess, bool in_bytes)
 {
-    size_t count = json_object_array_length(rows);
+    size_t count = js_count(rows);
     size_t kept = count;
     for (size_t freed = 0; kept > 0 && freed < excess; kept--)
-        freed += json_size(json_object_array_get_idx(rows, kept - 1), in_bytes) + strlen(",");
+        freed += json_size(js_item(rows, kept - 1), in_bytes) + strlen(",");
     json_object_array_del_idx(rows, kept, count - kept);
 }
 
@@ -91,19 +91,19 @@ bool lookup_set_result(struct tablechat_call *call, const struct lookup *lookup,
                        struct json_object *rows, bool more)
 {
     size_t cap = (size_t)call->config->chat.explore_payload_char_cap;
-    bool cut_short = more && json_object_array_length(rows) < lookup->intent.limit;
+    bool cut_short = more && js_count(rows) < lookup->intent.limit;
     enum dropped dropped = cut_short ? DROPPED_BY_CAP : DROPPED_NONE;
     struct buf masks = { .arena = call->arena };
     struct buf asides = { .arena = call->arena };
     if (lookup->doubts.size > 0)
         buf_add(&asides, "; a date was taken as its midnight");
-    if (json_object_array_length(rows) > 0)
+    if (js_count(rows) > 0)
         describe_masks(call, lookup, &masks, &asides);
     if (masks.failed || asides.failed)
         return fail_memory(call->err);
     /* The note takes room too, and changes as rows go, so this can take a second round. */
     for (;;) {
-        call->rows = json_object_array_length(rows);
+        call->rows = js_count(rows);
         const char *note = write_note(call, lookup, buf_text(&masks), call->rows, dropped, more);
         call->result = print_result(call->arena, rows, note);
         if (call->result == NULL)

@@ -45,12 +45,11 @@ static struct json_object *sort_schema(const struct tablechat_offer *offer)
         if (lookup_may_compare(offer->access, offer->table, column) && lookup_can_sort(column))
             names = js_append(names, js_string(column->tool_name));
     }
-    struct json_object *directions =
-        js_append(js_append(json_object_new_array(), js_string("asc")), js_string("desc"));
-    struct json_object *sort = input_schema_object(
-        js_object("column", js_with(input_schema_of("string"), "enum", names), "direction",
-                  js_with(input_schema_of("string"), "enum", directions), NULL));
-    return js_with(sort, "required", js_append(json_object_new_array(), js_string("column")));
+    static const char *const directions[] = { "asc", "desc" };
+    struct json_object *sort = input_schema_object(js_object(
+        "column", js_with(input_schema_of("string"), "enum", names), "direction",
+        js_with(input_schema_of("string"), "enum", js_strings(STRINGS_OF(directions))), NULL));
+    return input_schema_requiring(sort, "column", NULL);
 }
 
 struct json_object *lookup_schema_properties(const struct tablechat_offer *offer)

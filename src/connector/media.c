@@ -85,8 +85,8 @@ static bool report_rows(struct tablechat_call *call, const struct lookup *lookup
         return false;
 
     struct json_object *items = json_object_new_array();
-    for (size_t i = 0; i < json_object_array_length(list); i++) {
-        struct json_object *item = json_object_array_get_idx(list, i);
+    for (size_t i = 0; i < js_count(list); i++) {
+        struct json_object *item = js_item(list, i);
         if (js_member(item, "mediaReference", json_type_string) != NULL)
             items = js_append(items, json_object_get(item));
     }

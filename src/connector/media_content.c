@@ -2,13 +2,13 @@
  * handlers by its ending. So an id is escaped with "~XX", which they all leave alone. */
 #include "connector/media_content.h"
 
+#include "base/text.h"
 #include "base/buf.h"
 #include "data/view.h"
 
 #include <string.h>
 
-static const char plain_characters[] =
-    "ABCDEFGHIJKLMNOPQRSTUVWXYZabcdefghijklmnopqrstuvwxyz0123456789-_";
+static const char plain_characters[] = TEXT_ALPHANUMERIC "-_";
 
 /* A path segment cannot be empty, and no key holds a NUL. */
 static const char empty_id[] = "~00";

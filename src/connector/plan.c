@@ -43,8 +43,7 @@ static struct json_object *input_schema(const struct tablechat_offer *offer, enu
         input_schema_array(js_with(input_schema_object(columns), "required", required));
     rows = js_with(rows, "minItems", js_int(1));
     rows = js_with(rows, "maxItems", js_int(offer->config->chat.plan_row_cap));
-    return js_with(input_schema_object(js_object("rows", rows, NULL)), "required",
-                   js_append(json_object_new_array(), js_string("rows")));
+    return input_schema_requiring(input_schema_object(js_object("rows", rows, NULL)), "rows", NULL);
 }
 
 static bool define(struct tablechat_offer *offer)

@@ -183,7 +183,7 @@ bool proposal_make(struct tablechat_call *call, const struct table *table, enum 
                     "Nothing was changed. A change needs a person's approval, so it can be made "
                     "only in the chat.");
     size_t cap = (size_t)call->config->chat.plan_row_cap;
-    size_t count = json_object_is_type(rows, json_type_array) ? json_object_array_length(rows) : 0;
+    size_t count = js_count(rows);
     if (!proposal_is_possible(call->access, table, op))
         return fail(call->err, ERROR_DENIED, "That is not allowed on %s.", table->title);
     if (count == 0)
@@ -200,7 +200,7 @@ bool proposal_make(struct tablechat_call *call, const struct table *table, enum 
         return fail_memory(call->err);
     *proposal = (struct proposal){ op, table, writes, count, shown, NULL, NULL };
     for (size_t i = 0; i < count; i++) {
-        if (!read_row(call, proposal, json_object_array_get_idx(rows, i), &writes[i])) {
+        if (!read_row(call, proposal, js_item(rows, i), &writes[i])) {
             if (count > 1)
                 error_prefix(call->err, "Row %zu: ", i + 1);
             return false;

@@ -4,7 +4,7 @@
 
 #include <string.h>
 
-#define NAME_CHARACTERS "ABCDEFGHIJKLMNOPQRSTUVWXYZabcdefghijklmnopqrstuvwxyz0123456789_-"
+#define NAME_CHARACTERS TEXT_ALPHANUMERIC "_-"
 
 enum { LONGEST_NAME = 64 };
 
@@ -30,8 +30,8 @@ static const char *fault_in_items(const char *key, struct json_object *value,
     if (!json_object_is_type(value, json_type_array))
         return key;
     const char *fault = NULL;
-    for (size_t i = 0; fault == NULL && i < json_object_array_length(value); i++)
-        fault = fault_in(key, json_object_array_get_idx(value, i));
+    for (size_t i = 0; fault == NULL && i < js_count(value); i++)
+        fault = fault_in(key, js_item(value, i));
     return fault;
 }
 

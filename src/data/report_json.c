@@ -56,7 +56,7 @@ struct json_object *report_with_first_rows(struct json_object *result, size_t co
     struct json_object *first = json_object_new_array();
     size_t kept = 0;
     for (; first != NULL && kept < count && kept < js_count(rows); kept++) {
-        struct json_object *row = json_object_array_get_idx(rows, kept);
+        struct json_object *row = js_item(rows, kept);
         const char *text = js_text(row);
         size_t taken = text != NULL ? strlen(text) + strlen(",") : SIZE_MAX;
         if (taken > size)

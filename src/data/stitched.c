@@ -1,21 +1,20 @@
 /* Checks a stitched query. */
+#include "base/text.h"
 #include "data/stitched_state.h"
 
 #include "data/report.h"
 #include "sql/walk.h"
 
 #include <string.h>
-#include <strings.h>
 
 enum { LONGEST_PART_NAME = 40 };
 
 static bool check_name(const struct part_text *parts, size_t index, struct error *err)
 {
     const char *name = parts[index].name;
-    size_t size = strspn(name, "ABCDEFGHIJKLMNOPQRSTUVWXYZabcdefghijklmnopqrstuvwxyz_0123456789");
+    size_t size = strspn(name, TEXT_ALPHANUMERIC "_");
     if (name[size] != '\0' || size > LONGEST_PART_NAME || strchr("0123456789", name[0]) != NULL ||
-        strncasecmp(name, "sqlite_", strlen("sqlite_")) == 0 ||
-        strncasecmp(name, "tablechat_", strlen("tablechat_")) == 0)
+        text_starts_nocase(name, "sqlite_") || text_starts_nocase(name, "tablechat_"))
         return fail(err, ERROR_INVALID_REQUEST,
                     "The name of part %zu must be up to %d ASCII letters, digits and underscores, "
                     "and cannot start with a digit, sqlite_ or tablechat_.",

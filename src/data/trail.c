@@ -135,7 +135,7 @@ static bool record_history(const struct batch *batch, const struct write *write,
     };
     if (texts[HISTORY_CHANGED_COLUMNS] == NULL)
         return fail_memory(batch->err);
-    if (json_object_array_length(changed) == 0)
+    if (js_count(changed) == 0)
         return true;
     return print_image(batch, table, key, latest, &texts[HISTORY_ENTITY_ID]) &&
            print_image(batch, table, &table->history_columns, before, &texts[HISTORY_BEFORE]) &&

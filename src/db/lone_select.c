@@ -1,13 +1,13 @@
 /* Some ways out of a read-only transaction are closed by no engine: a second statement, a first one
  * that lifts the mode, and INTO OUTFILE. The gate prints none of them, nor anything that would make
  * it hard to say where quotes end, so all of that is refused here on sight. */
+#include "base/text.h"
 #include "db/fence.h"
 
 #include <string.h>
 #include <strings.h>
 
-#define DIGITS "0123456789"
-#define WORD_CHARACTERS "ABCDEFGHIJKLMNOPQRSTUVWXYZabcdefghijklmnopqrstuvwxyz_" DIGITS
+#define WORD_CHARACTERS TEXT_ALPHANUMERIC "_"
 
 /* Where no mode forbids them. SQL Server starts a new statement at any of these. */
 static const char *const statement_words[] = {
@@ -23,7 +23,7 @@ static const char *const statement_words[] = {
 static bool is_word(const char *at, size_t size, const char *word)
 {
     size_t word_size = strlen(word);
-    return (size == word_size || (size > word_size && strspn(at, DIGITS) > 0)) &&
+    return (size == word_size || (size > word_size && strspn(at, TEXT_DIGITS) > 0)) &&
            strncasecmp(at + size - word_size, word, word_size) == 0;
 }
 

@@ -1,10 +1,10 @@
 #include "http/bearer.h"
 
+#include "base/text.h"
 #include "http/jwks.h"
 #include "http/response.h"
 
 #include <string.h>
-#include <strings.h>
 #include <time.h>
 
 struct token {
@@ -19,7 +19,7 @@ static struct token from_header(const struct request *request)
     /* Where Apache passes the header on only through a rewrite rule. */
     if (header == NULL)
         header = request_variable(request, "REDIRECT_HTTP_AUTHORIZATION");
-    if (header == NULL || strncasecmp(header, scheme, strlen(scheme)) != 0)
+    if (header == NULL || !text_starts_nocase(header, scheme))
         return (struct token){ 0 };
     header += strlen(scheme);
     header += strspn(header, " ");

@@ -55,11 +55,11 @@ static void load(struct cache *cache)
     struct error unused;
     if (!file_read(cache->path, 4 * LARGEST_SET, &text) || text.size == 0 ||
         !js_parse_object(cache->arena, "The cache", text.bytes, text.size, &saved, &unused) ||
-        json_object_get_int(js_member(saved, "version", json_type_int)) != FORMAT_VERSION)
+        js_member_int(saved, "version") != FORMAT_VERSION)
         return;
     cache->keys = js_member(saved, "keys", json_type_array);
-    cache->fetched = json_object_get_int64(js_member(saved, "fetched", json_type_int));
-    cache->tried = json_object_get_int64(js_member(saved, "tried", json_type_int));
+    cache->fetched = js_member_int(saved, "fetched");
+    cache->tried = js_member_int(saved, "tried");
 }
 
 static bool fail_state(struct error *err, int cause)

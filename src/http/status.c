@@ -96,13 +96,10 @@ bool handle_session(struct request *request, struct error *err)
     struct json_object *questions;
     if (!list_questions(request, &questions, err))
         return false;
-    struct json_object *roles = json_object_new_array();
-    for (size_t i = 0; i < caller->roles.count; i++)
-        roles = js_append(roles, js_string(caller->roles.items[i]));
     struct json_object *session =
         js_object("user", js_string(caller->user), "tenant", js_string(caller->tenant), "roles",
-                  roles, "model", model_to_json(&request->app->config->model), "connections",
-                  connections_to_json(request), "tables", tables_to_json(request),
+                  js_strings(caller->roles), "model", model_to_json(&request->app->config->model),
+                  "connections", connections_to_json(request), "tables", tables_to_json(request),
                   "goldenQuestions", json_object_get(questions), "keepsResults",
                   js_bool(store_keeps_events(&request->chat)), NULL);
     return response_json(request, 200, session, err);

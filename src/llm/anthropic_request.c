@@ -64,8 +64,8 @@ static bool is_thinking(struct json_object *block)
 /* The service rejects a message that is empty, or that holds nothing but thinking. */
 static bool is_worth_replaying(const struct llm_reply *reply)
 {
-    for (size_t i = 0; i < json_object_array_length(reply->replay); i++)
-        if (!is_thinking(json_object_array_get_idx(reply->replay, i)))
+    for (size_t i = 0; i < js_count(reply->replay); i++)
+        if (!is_thinking(js_item(reply->replay, i)))
             return true;
     return false;
 }
@@ -128,8 +128,8 @@ bool anthropic_forget_thinking(const struct llm_request *request)
     bool found = false;
     for (size_t i = 0; i < request->message_count; i++) {
         const struct llm_reply *reply = request->messages[i].reply;
-        for (size_t at = reply != NULL ? json_object_array_length(reply->replay) : 0; at-- > 0;)
-            if (is_thinking(json_object_array_get_idx(reply->replay, at)))
+        for (size_t at = reply != NULL ? js_count(reply->replay) : 0; at-- > 0;)
+            if (is_thinking(js_item(reply->replay, at)))
                 found |= json_object_array_del_idx(reply->replay, at, 1) == 0;
     }
     return found;

@@ -3,6 +3,7 @@
 #ifndef LLM_ATTEMPT_H
 #define LLM_ATTEMPT_H
 
+#include "base/text.h"
 #include "base/fetch.h"
 #include "llm/fault.h"
 #include "llm/llm.h"
@@ -11,7 +12,7 @@
 #define LLM_MAX_STREAM (64 * MIB)
 #define LLM_MAX_REPLY (2 * MIB) /* text, thinking and calls together */
 
-#define LLM_NAME_CHARACTERS "abcdefghijklmnopqrstuvwxyzABCDEFGHIJKLMNOPQRSTUVWXYZ0123456789_-"
+#define LLM_NAME_CHARACTERS TEXT_ALPHANUMERIC "_-"
 
 struct llm_attempt {
     const struct config_model *settings;

@@ -28,8 +28,8 @@ static const struct {
 
 static int status_in(struct json_object *error)
 {
-    int code = json_object_get_int(js_member(error, "code", json_type_int));
-    return code >= 400 && code < 600 ? code : 500;
+    int64_t code = js_member_int(error, "code");
+    return code >= 400 && code < 600 ? (int)code : 500;
 }
 
 enum llm_fault openai_fault(int status, struct json_object *body)

@@ -7,7 +7,7 @@
 
 enum { LONGEST_ID = 64 };
 
-static bool is_made_of(const char *text, const char *characters)
+static bool is_token(const char *text, const char *characters)
 {
     size_t size = text != NULL ? strspn(text, characters) : 0;
     return size > 0 && size <= LONGEST_ID && text[size] == '\0';
@@ -15,12 +15,12 @@ static bool is_made_of(const char *text, const char *characters)
 
 static bool is_id(const char *text)
 {
-    return is_made_of(text, "ABCDEFGHIJKLMNOPQRSTUVWXYZ0123456789");
+    return is_token(text, TEXT_UPPER TEXT_DIGITS);
 }
 
 static bool is_ts(const char *text)
 {
-    return is_made_of(text, "0123456789.");
+    return is_token(text, TEXT_DIGITS ".");
 }
 
 static bool is_whole(const struct slack_delivery *delivery)

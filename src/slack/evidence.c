@@ -94,7 +94,7 @@ static const char *caption(const struct table_text *table, struct json_object *r
                            struct arena *arena)
 {
     struct buf out = { .arena = arena };
-    size_t rows = (size_t)json_object_get_int64(js_member(result, "rowCount", json_type_int));
+    size_t rows = (size_t)js_member_int(result, "rowCount");
     size_t columns = js_count(js_member(result, "columns", json_type_array));
     if (table->rows < rows)
         buf_printf(&out, "The first %zu of ", table->rows);

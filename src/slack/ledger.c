@@ -107,7 +107,7 @@ static bool read_entry(const struct ledger *ledger, struct ledger_entry *entry, 
     if (!file_read(entry->path, 4 * KIB, &text))
         return errno == ENOENT || fail_ledger(err);
     if (js_parse_object(ledger->arena, "It", buf_text(&text), text.size, &stored, err) &&
-        json_object_get_int(js_member(stored, "version", json_type_int)) == THREAD_VERSION)
+        js_member_int(stored, "version") == THREAD_VERSION)
         entry->conversation_id = js_member_text(stored, "conversation");
     if (entry->conversation_id != NULL)
         return true;

@@ -124,7 +124,7 @@ static void on_resolved(struct slack_reply *reply, struct json_object *data)
 static void on_written(struct slack_reply *reply, struct json_object *data)
 {
     static const char said_already[] = "Approved, but ";
-    size_t rows = (size_t)json_object_get_int64(js_member(data, "affected", json_type_int));
+    size_t rows = (size_t)js_member_int(data, "affected");
     const char *outcome = js_member_text(data, "message");
     if (outcome == NULL)
         outcome = arena_printf(reply->api->arena, "%zu row%s written.", rows, text_plural(rows));

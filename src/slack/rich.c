@@ -18,11 +18,9 @@ static const char *reveal(struct arena *arena, const char *text, bool is_code)
 {
     struct buf out = { .arena = arena };
     for (size_t size; *text != '\0'; text += size) {
-        size = text_prefix_size(text, strnlen(text, 4), 1);
-        uint32_t c = (unsigned char)text[0] & (size == 1 ? 0x7F : 0xFF >> (size + 1));
-        for (size_t i = 1; i < size; i++)
-            c = c << 6 | ((unsigned char)text[i] & 0x3F);
-        bool is_control = (c < ' ' && c != '\n' && c != '\t') || (c >= 0x7F && c < 0xA0);
+        uint32_t c;
+        size = text_decode(text, &c);
+        bool is_control = text_is_control(c) && c != '\n' && c != '\t';
         if (c == '\r' && text[1] == '\n')
             continue;
         if (is_control || (is_code && is_unseen(c)))
@@ -159,8 +157,5 @@ struct json_object *rich_slice(const struct rich *rich, size_t first, size_t end
 
 const char *rich_shorten(struct arena *arena, const char *text, size_t chars)
 {
-    size_t size = text != NULL ? text_prefix_size(text, strlen(text), chars) : 0;
-    if (text == NULL || text[size] == '\0')
-        return text;
-    return arena_printf(arena, "%.*s…", (int)size, text);
+    return text_shorten(arena, text, chars, "…");
 }

@@ -46,8 +46,7 @@ size_t rich_message_end(const struct rich *rich, size_t first);
 /* A new array of those blocks, for the js_ builders. */
 struct json_object *rich_slice(const struct rich *rich, size_t first, size_t end);
 
-/* The first `chars` characters of valid UTF-8, with an ellipsis for any others. The arena owns the
- * result, unless it is `text`. NULL stays NULL. */
+/* text_shorten() with an ellipsis. */
 const char *rich_shorten(struct arena *arena, const char *text, size_t chars);
 
 #endif

@@ -5,13 +5,14 @@
 #ifndef SQL_GRAMMAR_H
 #define SQL_GRAMMAR_H
 
+#include "base/text.h"
 #include "base/error.h"
 #include "sql/tree.h"
 #include "sql/vocabulary.h"
 
 #include <setjmp.h>
 
-#define NAME_CHARACTERS "abcdefghijklmnopqrstuvwxyzABCDEFGHIJKLMNOPQRSTUVWXYZ0123456789_"
+#define NAME_CHARACTERS TEXT_ALPHANUMERIC "_"
 
 enum token_kind {
     TOKEN_END,

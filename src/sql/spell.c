@@ -1,12 +1,9 @@
 #include "sql/spell.h"
 
+#include "base/text.h"
 #include "sql/parser.h"
 
-#include <string.h>
-
 #define PARSE_MEMORY_LIMIT MIB
-
-#define UNCASED "abcdefghijklmnopqrstuvwxyz0123456789_"
 
 /* The parser is asked, as it alone knows every word that it would not take for a name. */
 static bool reads_as_name(const struct sql_language *language, const char *word, bool *failed)
@@ -26,8 +23,8 @@ static bool reads_as_name(const struct sql_language *language, const char *word,
 static bool is_plain(enum sql_dialect dialect, const char *name)
 {
     const char *letters =
-        dialect == DIALECT_POSTGRESQL ? UNCASED : UNCASED "ABCDEFGHIJKLMNOPQRSTUVWXYZ";
-    return name[strspn(name, letters)] == '\0' && (name[0] < '0' || name[0] > '9');
+        dialect == DIALECT_POSTGRESQL ? TEXT_LOWER TEXT_DIGITS "_" : TEXT_ALPHANUMERIC "_";
+    return text_is_made_of(name, letters) && (name[0] < '0' || name[0] > '9');
 }
 
 void sql_spell_name(const struct sql_language *language, const char *name, struct buf *out)

@@ -147,6 +147,33 @@ static void a_typo_finds_the_closest_name(void **state)
     assert_string_equal(nearest_to(repeated("n", 499)), "(none)");
 }
 
+static void a_character_is_decoded_and_a_stray_byte_reads_as_nul(void **state)
+{
+    (void)state;
+    uint32_t c;
+    assert_int_equal(text_decode("\xE2\x80\xAE!", &c), 3);
+    assert_int_equal(c, 0x202E);
+    assert_int_equal(text_decode("\xC2\x9B", &c), 2);
+    assert_true(text_is_control(c));
+    assert_int_equal(text_decode("\xE2\x80", &c), 1);
+    assert_int_equal(c, 0);
+}
+
+static void only_what_is_too_long_is_shortened(void **state)
+{
+    (void)state;
+    assert_string_equal(text_shorten(test_arena, "naïve", 5, "..."), "naïve");
+    assert_string_equal(text_shorten(test_arena, "naïve", 3, "..."), "naï...");
+    assert_null(text_shorten(test_arena, NULL, 3, "..."));
+}
+
+static void a_prefix_may_differ_in_case_but_not_run_past_the_end(void **state)
+{
+    (void)state;
+    assert_true(text_starts_nocase("bearer x", "Bearer "));
+    assert_false(text_starts_nocase("bearer", "Bearer "));
+}
+
 int main(void)
 {
     const struct CMUnitTest tests[] = {
@@ -161,6 +188,9 @@ int main(void)
         BASE_TEST(only_ascii_letters_lose_their_case),
         BASE_TEST(an_integer_has_one_spelling),
         BASE_TEST(a_typo_finds_the_closest_name),
+        BASE_TEST(a_character_is_decoded_and_a_stray_byte_reads_as_nul),
+        BASE_TEST(only_what_is_too_long_is_shortened),
+        BASE_TEST(a_prefix_may_differ_in_case_but_not_run_past_the_end),
     };
     return cmocka_run_group_tests(tests, NULL, NULL);
 }
