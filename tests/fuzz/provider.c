@@ -78,10 +78,9 @@ static void on_text(void *said, const char *text)
 static void take_turn(const struct llm_provider *provider, struct arena *arena,
                       const struct llm_message *messages, size_t count, struct turn *turn)
 {
-    static const struct config_model settings = { .name = "model",
-                                                  .base_url = "",
-                                                  .max_tokens = 100,
-                                                  .max_tokens_field = "max_tokens" };
+    static const struct config_model settings = {
+        .name = "model", .base_url = "", .max_tokens = 100, .max_tokens_field = "max_tokens"
+    };
     *turn = (struct turn){ .said.arena = arena };
     struct llm_request request = { .system = "Answer.",
                                    .messages = messages,

@@ -44,8 +44,8 @@ static void fill(int fd, const char *bytes, size_t size)
 /* A client has no say in any other variable. */
 static bool is_from_client(const char *line)
 {
-    static const char *const starts[] = { "HTTP", "REDIRECT_", "REQUEST_",
-                                          "PATH_", "QUERY_",   "CONTENT_" };
+    static const char *const starts[] = { "HTTP",  "REDIRECT_", "REQUEST_",
+                                          "PATH_", "QUERY_",    "CONTENT_" };
     for (size_t i = 0; i < COUNT_OF(starts); i++)
         if (text_starts_with(line, starts[i]))
             return strchr(line, '=') != NULL;

@@ -1,5 +1,5 @@
-/* The input is a query. It meets the gate, the printers and the checks in every dialect, and is then
- * tried as the final query of a stitch. */
+/* The input is a query. It meets the gate, the printers and the checks in every dialect, and is
+ * then tried as the final query of a stitch. */
 #include "site.h"
 
 #include "data/stitched_state.h"
