@@ -40,7 +40,7 @@ EXTRA_DIST += tests/run.mjs tests/e2e tests/slow tests/standin
 
 # Programs are built in these folders, so in EXTRA_DIST they would bring their objects along.
 dist-tests:
-	for folder in tests/bench tests/support; do \
+	for folder in tests/bench tests/bench/baseline tests/support; do \
 	    $(MKDIR_P) '$(distdir)'/$$folder || exit; \
 	    for file in '$(srcdir)'/$$folder/*; do \
 	        case $$file in *.c | *.json | *.mjs) cp -fp "$$file" '$(distdir)'/$$folder || exit ;; esac; \
