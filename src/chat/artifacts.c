@@ -132,7 +132,7 @@ static struct json_object *without_captions(struct json_object *media)
 static struct json_object *stored_data(struct json_object *item, struct extent extent)
 {
     bool withheld = extent.in_the_clear && js_is_true(item, "decrypted");
-    if (is_event(item, "result"))
+    if (is_event(item, "result") && (withheld || extent.row_size != SIZE_MAX))
         return shortened(data_of(item), withheld ? 0 : extent.row_size);
     if (is_event(item, "media") && withheld)
         return without_captions(data_of(item));
@@ -167,19 +167,22 @@ static bool fits(const struct artifacts *artifacts, struct extent extent,
     return fitting;
 }
 
-/* Sets `*amount`, a member of `extent`, to the most below `too_much` that fits, or to 0. */
-static void maximise(const struct artifacts *artifacts, struct extent *extent, size_t *amount,
+/* Sets `*amount`, a member of `extent`, to an amount below `too_much` that fits, or to 0 with false.
+ * Each try prints the whole value, so a large amount is only found to within a part in 32. */
+static bool maximise(const struct artifacts *artifacts, struct extent *extent, size_t *amount,
                      size_t too_much, const struct column *column)
 {
     size_t fitting = 0;
-    while (too_much - fitting > 1) {
-        *amount = fitting + (too_much - fitting) / 2;
+    *amount = too_much - 1 - too_much / 64; /* most columns hold all that we would store */
+    while (too_much - fitting > 1 + fitting / 32) {
         if (fits(artifacts, *extent, column))
             fitting = *amount;
         else
             too_much = *amount;
+        *amount = fitting + (too_much - fitting) / 2;
     }
     *amount = fitting;
+    return fitting > 0 || fits(artifacts, *extent, column);
 }
 
 bool artifacts_to_value(const struct artifacts *artifacts, const struct column *column,
@@ -192,13 +195,10 @@ bool artifacts_to_value(const struct artifacts *artifacts, const struct column *
     *cut_out = has_some && !fits(artifacts, extent, column);
     if (!has_some)
         return true;
-    if (*cut_out) {
-        maximise(artifacts, &extent, &extent.row_size, ARTIFACTS_STORED_SIZE, column);
-        if (!fits(artifacts, extent, column))
-            maximise(artifacts, &extent, &extent.events, extent.events, column);
-        if (!fits(artifacts, extent, column))
-            return true;
-    }
+    if (*cut_out &&
+        !maximise(artifacts, &extent, &extent.row_size, ARTIFACTS_STORED_SIZE, column) &&
+        !maximise(artifacts, &extent, &extent.events, extent.events, column))
+        return true;
     *cut_out |= extent.in_the_clear && artifacts->decrypted;
     *value_out = value_of_text(js_print(arena, to_stored_json(artifacts, extent)));
     return value_out->data != NULL || fail_memory(err);
