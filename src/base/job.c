@@ -3,12 +3,30 @@
 #include "base/clock.h"
 #include "base/crypto.h"
 
+#include <stdatomic.h>
+#include <stdio.h>
+#include <string.h>
+#include <unistd.h>
+
+/* An id must be unique, but is no secret. OpenSSL's generator takes longer to start than most
+ * requests take, and starts anew in each process and thread. */
+static bool make_id(struct job *job)
+{
+    static atomic_uint jobs_made;
+    char now[CLOCK_TEXT_SIZE], seed[2 * CLOCK_TEXT_SIZE], digest[CRYPTO_DIGEST_TEXT_SIZE];
+    clock_utc_text(now);
+    snprintf(seed, sizeof seed, "%s %ld %u %p", now, (long)getpid(),
+             atomic_fetch_add(&jobs_made, 1), (void *)job);
+    if (!crypto_digest(seed, strlen(seed), digest))
+        return false;
+    memcpy(job->id, digest, sizeof job->id - 1);
+    return true;
+}
+
 bool job_init(struct job *job, struct error *err)
 {
     *job = (struct job){ .state = JOB_RUNNING };
-    if (!crypto_random_hex(job->id, sizeof job->id))
-        return fail(err, ERROR_INTERNAL, "The server could not make a random id.");
-    if (!clock_cond_init(&job->cancelled))
+    if (!make_id(job) || !clock_cond_init(&job->cancelled))
         return fail_memory(err);
     if (pthread_mutex_init(&job->mutex, NULL) != 0) {
         pthread_cond_destroy(&job->cancelled);

@@ -26,6 +26,21 @@ static void the_first_reason_stands(void **state)
     job_destroy(&job);
 }
 
+static void jobs_that_follow_each_other_differ_in_id(void **state)
+{
+    (void)state;
+    struct job job;
+    struct error err;
+    char last[sizeof job.id] = "";
+    for (int i = 0; i < 1000; i++) {
+        assert_true(job_init(&job, &err));
+        assert_int_equal(strspn(job.id, "0123456789abcdef"), sizeof job.id - 1);
+        assert_string_not_equal(job.id, last);
+        memcpy(last, job.id, sizeof last);
+        job_destroy(&job);
+    }
+}
+
 static void each_cancel_interrupts_only_a_call_under_way(void **state)
 {
     (void)state;
@@ -77,6 +92,7 @@ int main(void)
 {
     const struct CMUnitTest tests[] = {
         BASE_TEST(the_first_reason_stands),
+        BASE_TEST(jobs_that_follow_each_other_differ_in_id),
         BASE_TEST(each_cancel_interrupts_only_a_call_under_way),
         BASE_TEST(a_sleep_lasts_until_its_end_or_a_cancel),
     };
