@@ -3,7 +3,6 @@
 #include "http/bearer.h"
 
 #include <string.h>
-#include <strings.h>
 
 static bool fail_anonymous(struct error *err, const char *cause)
 {
@@ -55,47 +54,4 @@ bool auth_identify(struct request *request, struct error *err)
     if (!app_admits(request->app, &request->caller))
         return fail(err, ERROR_DENIED, "Your sign-in has no role that admits you to this service.");
     return true;
-}
-
-/* Behind a proxy that ends TLS we may not know our own scheme, so only a downgrade counts. */
-static bool is_own_origin(const struct request *request, const char *origin)
-{
-    const char *host = request_variable(request, "HTTP_HOST");
-    const char *https = request_variable(request, "HTTPS");
-    bool secure = https != NULL && text_same_nocase(https, "on");
-    const char *authority = text_starts_with(origin, "https://") ? strchr(origin, '/') + 2
-                            : text_starts_with(origin, "http://") && !secure
-                                ? strchr(origin, '/') + 2
-                                : NULL;
-    return host != NULL && authority != NULL && text_same_nocase(authority, host);
-}
-
-bool auth_check_origin(const struct request *request, struct error *err)
-{
-    const char *origin = request_variable(request, "HTTP_ORIGIN");
-    const char *site = request_variable(request, "HTTP_SEC_FETCH_SITE");
-    if (origin != NULL && strings_contain(request->app->config->auth.allowed_origins, origin))
-        return true;
-    /* The browser's own verdict holds even where a proxy has rewritten Host. */
-    if (site != NULL ? strcmp(site, "same-origin") == 0 || strcmp(site, "none") == 0
-                     : origin == NULL || is_own_origin(request, origin))
-        return true;
-    error_set(err, ERROR_DENIED, "Requests from another site cannot change anything here.");
-    error_detail(err, "origin %s is not in allowed-origins", origin != NULL ? origin : "(none)");
-    return false;
-}
-
-bool auth_check_host(const struct request *request, struct error *err)
-{
-    static const char *const loopback_names[] = { "localhost", "127.0.0.1", "[::1]" };
-    if (request->serve_user == NULL)
-        return true;
-    const char *host = request_variable(request, "HTTP_HOST");
-    for (size_t i = 0; host != NULL && i < COUNT_OF(loopback_names); i++) {
-        size_t size = strlen(loopback_names[i]);
-        if (strncasecmp(host, loopback_names[i], size) == 0 &&
-            (host[size] == '\0' || host[size] == ':'))
-            return true;
-    }
-    return fail(err, ERROR_DENIED, "This server answers only to localhost and 127.0.0.1.");
 }

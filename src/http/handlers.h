@@ -19,6 +19,9 @@ bool handle_decision(struct request *request, struct error *err);
 /* export.c */
 bool handle_export(struct request *request, struct error *err);
 
+/* health.c */
+bool handle_health(struct request *request, struct error *err);
+
 /* mcp.c */
 bool handle_mcp(struct request *request, struct error *err);
 
@@ -34,14 +37,13 @@ bool handle_asset(struct request *request, struct error *err);
 bool handle_probe(struct request *request, struct error *err);
 bool handle_probe_stream(struct request *request, struct error *err);
 
+/* session.c */
+bool handle_session(struct request *request, struct error *err);
+
 /* slack.c. The first is the others' precondition: it reads the body, which Slack must have signed.
  */
 bool read_from_slack(struct request *request, struct error *err);
 bool handle_slack_event(struct request *request, struct error *err);
 bool handle_slack_click(struct request *request, struct error *err);
-
-/* status.c */
-bool handle_health(struct request *request, struct error *err);
-bool handle_session(struct request *request, struct error *err);
 
 #endif

@@ -1,7 +1,7 @@
 #include "http/routes.h"
 
 #include "http/auth.h"
-#include "http/cors.h"
+#include "http/origin.h"
 #include "http/handlers.h"
 
 #include <string.h>
@@ -77,15 +77,15 @@ static bool run_route(struct request *request, const struct route *route, struct
     if (route->access == SLACK)
         return read_from_slack(request, err) && route->handle(request, err);
     return (route->access == ANYONE || auth_identify(request, err)) &&
-           (is_read(route) || auth_check_origin(request, err)) &&
+           (is_read(route) || origin_check(request, err)) &&
            (route->body != JSON_BODY || request_read_body(request, err)) &&
            take_parameters(request, route->pattern, err) && route->handle(request, err);
 }
 
 bool routes_dispatch(struct request *request, struct error *err)
 {
-    cors_add_headers(request);
-    if (!auth_check_host(request, err) || !request_find_path(request, err))
+    origin_add_cors_headers(request);
+    if (!origin_check_host(request, err) || !request_find_path(request, err))
         return false;
     const char *method = strcmp(request->method, "HEAD") == 0 ? "GET" : request->method;
     struct buf allowed = { .arena = request->chat.arena };
@@ -101,8 +101,8 @@ bool routes_dispatch(struct request *request, struct error *err)
         return fail_memory(err);
     if (allowed.size == 0)
         return request_fail_no_route(err);
-    if (cors_is_preflight(request))
-        return cors_answer_preflight(request, allowed.bytes, err);
+    if (origin_is_preflight(request))
+        return origin_answer_preflight(request, allowed.bytes, err);
     response_header(request, "Allow", allowed.bytes);
     return fail(err, ERROR_METHOD_NOT_ALLOWED, "This address takes only %s.", allowed.bytes);
 }
