@@ -1,5 +1,6 @@
 #include "chat/briefing.h"
 
+#include "chat/advice.h"
 #include "connector/atlas.h"
 #include "data/report.h"
 #include "data/view.h"
@@ -10,71 +11,6 @@ enum { FULL_CEILING = 48 * 1024, INDEX_CEILING = 20 * 1024 };
 /* In an index, metrics, synonyms and golden queries each have one of this many shares. */
 enum { INDEX_SHARES = 6 };
 
-static const char advice[] =
-    "- Use run_sql for any count, total, ranking or join, and let the database do the sums. Send "
-    "one SELECT, which may have CTEs. Only the tables described and the usual functions exist; "
-    "there are no catalog tables.\n"
-    "- Each table already holds only the rows that this user may see, so add no condition for "
-    "that.\n"
-    "- Where a metric fits, use its expression as it is, with its name as the alias. Where a "
-    "golden query fits, run it unchanged, or start from it.\n"
-    "- Join along the joins given. Before summing across a join that repeats rows, aggregate the "
-    "many side in a subquery.\n"
-    "- If a query is refused or fails, the message says why: mend it and try again. If a result "
-    "has warnings, correct the query, or tell the user what they mean for the answer.\n";
-
-static const char chat_advice[] =
-    "- If the question could mean different figures and the conversation has not settled which, "
-    "call ask_user rather than guess.\n"
-    "- The user sees each query and its rows, so do not repeat them all. Call make_chart when a "
-    "trend, a comparison or a share is easier seen than read.\n";
-
-static const char *advice_on_user(const struct data_access *access)
-{
-    return access->caller->unattended
-               ? "- If the question could mean different figures, ask the user rather than guess.\n"
-               : chat_advice;
-}
-
-#define MYSQL_ADVICE                                                                               \
-    "- Quote names with backticks, and text with single quotes. Join text with CONCAT. Text "      \
-    "usually compares without regard to case. There is no FULL JOIN or FILTER.\n"                  \
-    "- Group by month with DATE_FORMAT(d, '%Y-%m'), and shift a date with d - INTERVAL 7 DAY. "    \
-    "Dividing by zero gives NULL.\n"
-
-static const struct {
-    const char *name, *advice;
-} dialects[] = {
-    [DIALECT_SQLITE] = { "SQLite",
-                         "- Dividing integers drops the remainder, and a whole amount in a decimal "
-                         "column is an integer too: write 1.0 * a / b. Decimals are stored as "
-                         "floats, so ROUND a sum that is not a metric.\n"
-                         "- There is no date type: dates are usually ISO text, so look at a few "
-                         "values if unsure. Use date(d, '-7 days'), strftime('%Y-%m', d) and "
-                         "julianday(); there is no EXTRACT or INTERVAL. 'now' is in UTC; "
-                         "add 'localtime' for the user's zone.\n"
-                         "- = minds case; LIKE ignores it for ASCII letters.\n" },
-    [DIALECT_POSTGRESQL] = { "PostgreSQL",
-                             "- Dividing integers drops the remainder, and dividing by zero is an "
-                             "error: write a::numeric / NULLIF(b, 0). ROUND(x, 2) needs a "
-                             "numeric.\n"
-                             "- Group by month with date_trunc('month', d). = and LIKE mind case; "
-                             "ILIKE ignores it. DESC puts NULLs first unless you add NULLS "
-                             "LAST.\n" },
-    [DIALECT_MARIADB] = { "MariaDB", MYSQL_ADVICE },
-    [DIALECT_MYSQL] = { "MySQL", MYSQL_ADVICE },
-    [DIALECT_SQLSERVER] = { "SQL Server (T-SQL)",
-                            "- Use TOP n or OFFSET ... FETCH, as there is no LIMIT. GROUP BY takes "
-                            "expressions, not aliases or positions.\n"
-                            "- Dividing or averaging integers drops the remainder, and dividing by "
-                            "zero is an error: write 1.0 * a / NULLIF(b, 0). For dates use "
-                            "DATEADD, DATEDIFF and DATEPART.\n" },
-    [DIALECT_GENERIC] = { "standard SQL",
-                          "- The engine is unknown, so keep to the standard: CASE, CAST, COALESCE, "
-                          "EXTRACT and FETCH FIRST n ROWS ONLY. Guard a division as in 1.0 * a / "
-                          "NULLIF(b, 0).\n" },
-};
-
 static const char *const headings[] = {
     [ATLAS_JOINS] = "Joins",
     [ATLAS_METRICS] = "Metrics",
@@ -82,45 +18,13 @@ static const char *const headings[] = {
     [ATLAS_GOLDENS] = "Golden queries, each verified to answer its question",
 };
 
-static bool shows_encrypted(const struct atlas *atlas)
-{
-    for (size_t i = 0; i < atlas->glossary.table_count; i++) {
-        const struct table *table = atlas->glossary.tables[i];
-        for (size_t j = 0; j < table->column_count; j++)
-            if (table->columns[j].encryption != NULL &&
-                view_shows(atlas->access, &table->columns[j]))
-                return true;
-    }
-    return false;
-}
-
-static void add_dialect_advice(const struct atlas *atlas, struct buf *out)
-{
-    const struct sql_language *language = &atlas->view.language;
-    buf_add(out, dialects[language->dialect].advice);
-    if (shows_encrypted(atlas))
-        buf_add(out, "- An encrypted column can only be selected bare: never filter, join, group, "
-                     "sort or compute with it.\n");
-    for (size_t i = 0; i < language->functions.count; i++)
-        buf_printf(out, "%s%s%s", i == 0 ? "- These functions are allowed too: " : ", ",
-                   language->functions.items[i], i + 1 == language->functions.count ? ".\n" : "");
-}
-
-static void add_last_advice(const struct config *config, struct buf *out)
-{
-    if (config->time_zone != NULL)
-        buf_printf(out, "- The time zone is %s.\n", config->time_zone);
-    buf_add(out, "- Count periods such as \"last month\" from the date given in the conversation.\n"
-                 "- Type each name as it is written here, with its quotes if it has them.");
-}
-
 static void add_advice(const struct config *config, const struct atlas *atlas, struct buf *out)
 {
-    buf_printf(out, "\n\n# SQL\n\nYou can query the database \"%s\". Its dialect is %s.\n\n%s%s",
-               atlas->connection, dialects[atlas->view.language.dialect].name, advice,
-               advice_on_user(atlas->access));
-    add_dialect_advice(atlas, out);
-    add_last_advice(config, out);
+    buf_printf(out, "\n\n# SQL\n\nYou can query the database \"%s\". Its dialect is %s.\n\n",
+               atlas->connection, advice_dialect_name(atlas));
+    advice_add_general(atlas->access->caller, out);
+    advice_add_dialect(atlas, out);
+    advice_add_last(config, out);
 }
 
 static void add_table(const struct atlas *atlas, const struct table *table, struct buf *out)
@@ -257,10 +161,10 @@ static bool add_stitch(const struct config *config, const struct data_access *ac
                "\n\n# SQL\n\nThe databases below make up \"%s\": %s\n\n"
                "- Their schemas are not given here. Choose the databases that the question needs, "
                "and call describe_schema on each before you query it; never guess a name.\n"
-               "- run_sql reads one database. To combine several, use run_stitched_sql.\n%s%s",
-               or_missing(stitch->name), or_missing(stitch->description), advice,
-               advice_on_user(access));
-    add_last_advice(config, out);
+               "- run_sql reads one database. To combine several, use run_stitched_sql.\n",
+               or_missing(stitch->name), or_missing(stitch->description));
+    advice_add_general(access->caller, out);
+    advice_add_last(config, out);
     buf_add_char(out, '\n');
     for (size_t i = 0; i < stitch->child_count; i++) {
         const struct stitch_child *child = &stitch->children[i];
@@ -270,9 +174,9 @@ static bool add_stitch(const struct config *config, const struct data_access *ac
         if (!atlas_open(config, access, child->name, out->arena, &atlas, err))
             return false;
         buf_printf(out, "\nDatabase \"%s\" (%s): %s\nUse it for: %s\n", child->name,
-                   dialects[atlas.view.language.dialect].name, or_missing(child->role),
+                   advice_dialect_name(&atlas), or_missing(child->role),
                    or_missing(child->use_when));
-        add_dialect_advice(&atlas, out);
+        advice_add_dialect(&atlas, out);
     }
     add_join_keys(config, access, stitch, out);
     return true;
@@ -316,9 +220,9 @@ bool briefing_add_dialects(const struct config *config, const struct data_access
         if (!atlas_open(config, access, connections.items[i], out->arena, &atlas, err))
             return false;
         buf_printf(out, " The dialect of \"%s\" is %s.", atlas.connection,
-                   dialects[atlas.view.language.dialect].name);
+                   advice_dialect_name(&atlas));
         buf_printf(&details, "\nIn \"%s\":\n", atlas.connection);
-        add_dialect_advice(&atlas, &details);
+        advice_add_dialect(&atlas, &details);
     }
     if (details.failed)
         return fail_memory(err);

@@ -1,4 +1,5 @@
 libtablechat_a_SOURCES += \
+	src/chat/advice.c src/chat/advice.h \
 	src/chat/approval.c src/chat/approval.h \
 	src/chat/artifacts.c src/chat/artifacts.h \
 	src/chat/briefing.c src/chat/briefing.h \
