@@ -1,34 +1,13 @@
 #include "cli/compare.h"
 
+#include "cli/compare_cell.h"
 #include "base/text.h"
-#include "data/report.h"
 
-#include <math.h>
 #include <stdlib.h>
 #include <string.h>
 
 /* Pairing columns can take exponential time, and pairing near numbers quadratic. */
 #define MOST_STEPS INT64_C(200000000)
-
-enum { FEWEST_PLACES = 2, MOST_PLACES = 20 };
-
-/* Half a unit in the last of FEWEST_PLACES. */
-#define WIDEST_ROUNDING 0.005
-#define FLOAT_NOISE 1e-12
-/* A number with two significant digits is at least 20 half units. One fewer allows for noise. */
-#define FEWEST_HALF_UNITS 19
-/* What floats leave of a difference that should be zero. */
-#define ZERO_NOISE 1e-9
-
-enum cell_kind { CELL_NULL, CELL_NUMBER, CELL_TEXT, CELL_BYTES };
-
-struct cell {
-    enum cell_kind kind;
-    const char *text;
-    double number;
-    bool is_whole;   /* written with no point, so `text` is exact however long it is */
-    double rounding; /* how far away a number could be, and still round to this one */
-};
 
 /* Some of a row's cells, in the order in which they are paired. */
 struct line {
@@ -58,62 +37,6 @@ struct judge {
     int64_t steps;
 };
 
-/* A rate of 0.02 is not taken for 0.024 rounded, nor 0.0 for 0.004: too little would be left to
- * tell a right answer from a wrong one. */
-static double rounding_of(const char *text, double number)
-{
-    const char *point = strchr(text, '.');
-    const char *exponent = strpbrk(text, "eE");
-    long places = point != NULL ? (long)strspn(point + 1, "0123456789") : 0;
-    if (exponent != NULL)
-        places -= strtol(exponent + 1, NULL, 10);
-    double rounding = places <= MOST_PLACES ? WIDEST_ROUNDING : 0;
-    for (; places > FEWEST_PLACES && rounding > 0; places--)
-        rounding /= 10;
-    while (rounding > ZERO_NOISE && FEWEST_HALF_UNITS * rounding > (number < 0 ? -number : number))
-        rounding /= 10;
-    return rounding;
-}
-
-static void read_number(struct cell *cell, const char *type)
-{
-    char *end;
-    cell->number = strtod(cell->text, &end);
-    if (*end != '\0' || end == cell->text || !isfinite(cell->number))
-        return;
-    cell->kind = CELL_NUMBER;
-    cell->is_whole = strpbrk(cell->text, ".eE") == NULL;
-    /* An integer is no rounded fraction: 0 for 0.004 is the slip of an integer division. */
-    if (strcmp(type, "decimal") == 0 || strcmp(type, "float") == 0)
-        cell->rounding = rounding_of(cell->text, cell->number);
-}
-
-/* Equal queries can give one value in two types: a year as text, a month as a timestamp. */
-static bool read_cell(struct json_object *value, const char *type, struct arena *arena,
-                      struct cell *cell)
-{
-    static const char midnight[] = "T00:00:00";
-    int64_t integer;
-    *cell = (struct cell){ .kind = CELL_NULL, .text = "" };
-    if (value == NULL)
-        return true;
-    bool is_string = json_object_is_type(value, json_type_string);
-    cell->kind = json_object_is_type(value, json_type_object) ? CELL_BYTES : CELL_TEXT;
-    cell->text = json_object_is_type(value, json_type_boolean)
-                     ? (json_object_get_boolean(value) ? "1" : "0")
-                     : json_object_get_string(value);
-    if (cell->text != NULL && !is_string) /* json-c's text lasts only until the value is printed */
-        cell->text = arena_strdup(arena, cell->text);
-    if (cell->text == NULL)
-        return false;
-    const char *time = strchr(cell->text, 'T');
-    if (!is_string || report_type_is_number(type) || text_to_int64(cell->text, &integer))
-        read_number(cell, type);
-    else if (strcmp(type, "timestamp") == 0 && time != NULL && strcmp(time, midnight) == 0)
-        cell->text = arena_copy(arena, cell->text, (size_t)(time - cell->text));
-    return cell->text != NULL;
-}
-
 static bool read_side(struct side *side, size_t width, struct arena *arena)
 {
     side->cells = arena_array(arena, side->row_count, width * sizeof *side->cells);
@@ -124,39 +47,16 @@ static bool read_side(struct side *side, size_t width, struct arena *arena)
     for (size_t c = 0; c < width; c++) {
         const char *type = js_member_text(js_item(side->columns, c), "type");
         for (size_t r = 0; r < side->row_count; r++)
-            if (!read_cell(js_item(js_item(side->rows, r), c), type, arena,
-                           &side->cells[r * width + c]))
+            if (!compare_read_cell(js_item(js_item(side->rows, r), c), type, arena,
+                                   &side->cells[r * width + c]))
                 return false;
     }
     return true;
 }
 
-static double larger(double a, double b)
-{
-    return a > b ? a : b;
-}
-
-static double distance(double a, double b)
-{
-    return larger(a - b, b - a);
-}
-
-static bool is_near(double a, double b, double share, double rounding)
-{
-    double scale = larger(distance(a, 0), distance(b, 0));
-    return distance(a, b) <=
-           larger(share * scale, rounding > 0 ? rounding + FLOAT_NOISE * scale : 0);
-}
-
 static bool same_cell(const struct judge *judge, const struct cell *a, const struct cell *b)
 {
-    if (a->kind != b->kind)
-        return false;
-    if (a->kind != CELL_NUMBER || (a->is_whole && b->is_whole))
-        return strcmp(a->text, b->text) == 0 ||
-               (a->kind == CELL_NUMBER && a->number == 0 && b->number == 0);
-    return is_near(a->number, b->number, judge->comparison->tolerance,
-                   larger(a->rounding, b->rounding));
+    return compare_same_cell(a, b, judge->comparison->tolerance);
 }
 
 static const struct cell *cell_at(const struct line *line, size_t index)
@@ -204,10 +104,12 @@ static int order_roughly(const struct judge *judge, const struct line *a, const 
 {
     int order = order_by_texts(a, b);
     for (size_t i = 0; order == 0 && i < a->width; i++) {
-        double x = cell_at(a, i)->number, y = cell_at(b, i)->number;
-        if (cell_at(a, i)->kind == CELL_NUMBER)
-            return is_near(x, y, judge->comparison->tolerance, WIDEST_ROUNDING) ? 0
-                                                                                : (x > y) - (x < y);
+        const struct cell *left = cell_at(a, i), *right = cell_at(b, i);
+        if (left->kind != CELL_NUMBER)
+            continue;
+        if (compare_may_be_near(left, right, judge->comparison->tolerance))
+            return 0;
+        return left->number < right->number ? -1 : 1;
     }
     return order;
 }

@@ -4,6 +4,7 @@ tablechat_SOURCES = \
 	src/cli/check.c \
 	src/cli/command.c src/cli/command.h \
 	src/cli/compare.c src/cli/compare.h \
+	src/cli/compare_cell.c src/cli/compare_cell.h \
 	src/cli/eval.c \
 	src/cli/keygen.c \
 	src/cli/main.c \
