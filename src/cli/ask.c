@@ -177,9 +177,9 @@ enum exit_status command_ask(const struct invocation *invocation)
     const char *question = invocation->operand;
     if (!text_is_clean(question, strlen(question)))
         return command_refuse("the question is not valid UTF-8");
-    const struct app *app = command_load(invocation, APP_NEEDS_MODEL | APP_USES_LOG);
     struct caller caller;
-    if (app == NULL || !command_caller(invocation, app, &caller) || !command_quiet_log(app))
+    const struct app *app = command_load_as(invocation, APP_NEEDS_MODEL | APP_USES_LOG, &caller);
+    if (app == NULL)
         return EXIT_REFUSED;
 
     const struct chat_request request = { &app->chat, &caller, invocation->job, invocation->arena };

@@ -70,20 +70,24 @@ const struct app *command_load(const struct invocation *invocation, unsigned app
     return app;
 }
 
-bool command_quiet_log(const struct app *app)
+/* Without a log file, the log's usual lines would only repeat what the terminal shows. */
+static bool quiet_log(const struct config *config)
 {
-    return app->config->log_file != NULL || app->config->log_level == LOG_LEVEL_DEBUG ||
+    return config->log_file != NULL || config->log_level == LOG_LEVEL_DEBUG ||
            log_open(NULL, LOG_LEVEL_ERROR);
 }
 
-bool command_caller(const struct invocation *invocation, const struct app *app,
-                    struct caller *caller_out)
+const struct app *command_load_as(const struct invocation *invocation, unsigned app_flags,
+                                  struct caller *caller_out)
 {
+    const struct app *app = command_load(invocation, app_flags);
+    if (app == NULL)
+        return NULL;
     if (invocation->user != NULL && config_find_user(app->config, invocation->user) == NULL) {
         command_refuse("there is no user \"%s\" in the auth section of %s", invocation->user,
                        app->config->path);
-        return false;
+        return NULL;
     }
     *caller_out = app_caller(app, invocation->user != NULL ? invocation->user : "local");
-    return true;
+    return (app_flags & APP_USES_LOG) == 0 || quiet_log(app->config) ? app : NULL;
 }

@@ -71,11 +71,8 @@ MUST_CHECK bool command_read_secret(const struct invocation *invocation, const c
  * NULL if it did not load. */
 const struct app *command_load(const struct invocation *invocation, unsigned app_flags);
 
-/* Without a log file, the log's usual lines would only repeat what the terminal shows. */
-MUST_CHECK bool command_quiet_log(const struct app *app);
-
-/* The caller that --user names. Prints why and returns false if there is no such section. */
-MUST_CHECK bool command_caller(const struct invocation *invocation, const struct app *app,
-                               struct caller *caller_out);
+/* The same, with the caller that --user names. NULL too if there is no such section. */
+const struct app *command_load_as(const struct invocation *invocation, unsigned app_flags,
+                                  struct caller *caller_out);
 
 #endif

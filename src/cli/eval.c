@@ -91,9 +91,8 @@ static void print_field(const char *label, const char *text)
 {
     if (text == NULL)
         return;
-    printf("  %s", label);
-    command_print(stdout, text);
-    putchar('\n');
+    fputs("  ", stdout);
+    command_print_line(stdout, label, text);
 }
 
 static bool print_rows(const char *heading, struct json_object *result)
@@ -159,8 +158,7 @@ static bool run_trials(struct evaluation *evaluation)
     for (size_t i = 0; i < evaluation->count && !ferror(stdout); i++) {
         struct trial_result result;
         fprintf(stderr, "[%zu/%zu] ", i + 1, evaluation->count);
-        command_print(stderr, evaluation->trials[i].question);
-        fputc('\n', stderr);
+        command_print_line(stderr, "", evaluation->trials[i].question);
         if (!trial_run(&evaluation->request, &evaluation->trials[i], &result))
             return false;
         evaluation->verdicts[result.verdict]++;
@@ -236,9 +234,9 @@ enum exit_status command_eval(const struct invocation *invocation)
         !read_tolerance(invocation->tolerance, &evaluation.tolerance))
         return command_misused(
             "--tolerance is a share from 0 to below 1, such as 0.01 for one per cent");
-    const struct app *app = command_load(invocation, APP_NEEDS_MODEL | APP_USES_LOG);
     struct caller caller;
-    if (app == NULL || !command_caller(invocation, app, &caller) || !command_quiet_log(app))
+    const struct app *app = command_load_as(invocation, APP_NEEDS_MODEL | APP_USES_LOG, &caller);
+    if (app == NULL)
         return EXIT_REFUSED;
     evaluation.request =
         (struct chat_request){ &app->chat, &caller, invocation->job, invocation->arena };

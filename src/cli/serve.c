@@ -209,8 +209,8 @@ static enum exit_status load(const struct invocation *invocation, struct site *s
         return command_no_memory();
     enum exit_status status = EXIT_REFUSED;
     struct caller caller;
-    const struct app *app = command_load(&trial, APP_NEEDS_MODEL);
-    if (app != NULL && command_caller(&trial, app, &caller)) {
+    const struct app *app = command_load_as(&trial, APP_NEEDS_MODEL, &caller);
+    if (app != NULL) {
         site->has_model = app->config->model.in_use;
         site->user = arena_strdup(site->arena, caller.user);
         bool ok = site->user != NULL && setenv("TABLECHAT_SERVE_USER", site->user, 1) == 0 &&

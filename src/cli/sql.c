@@ -54,9 +54,8 @@ static bool print_csv(const struct report *report, struct arena *arena)
         return false;
     print_data(csv.bytes);
     for (size_t i = 0; i < report->warning_count; i++) {
-        fprintf(stderr, "warning: %s: ", report->warnings[i].code);
-        command_print(stderr, report->warnings[i].message);
-        fputc('\n', stderr);
+        fprintf(stderr, "warning: %s", report->warnings[i].code);
+        command_print_line(stderr, ": ", report->warnings[i].message);
     }
     return true;
 }
@@ -85,9 +84,9 @@ enum exit_status command_sql(const struct invocation *invocation)
         return command_refuse("the question is not valid UTF-8");
     if (!read_sql(invocation, &sql, &err))
         return command_report(&err);
-    const struct app *app = command_load(invocation, APP_IGNORES_MODEL);
     struct caller caller;
-    if (app == NULL || !command_caller(invocation, app, &caller))
+    const struct app *app = command_load_as(invocation, APP_IGNORES_MODEL, &caller);
+    if (app == NULL)
         return EXIT_REFUSED;
 
     const struct data_access access = { app->chat.data, &caller, invocation->job, FOR_MODEL };

@@ -17,9 +17,9 @@ static struct json_object *prompt_to_json(const struct prompt *prompt)
 
 enum exit_status command_tools(const struct invocation *invocation)
 {
-    const struct app *app = command_load(invocation, 0);
     struct caller caller;
-    if (app == NULL || !command_caller(invocation, app, &caller))
+    const struct app *app = command_load_as(invocation, 0, &caller);
+    if (app == NULL)
         return EXIT_REFUSED;
     const struct chat_request request = { &app->chat, &caller, invocation->job, invocation->arena };
     struct prompt prompt;
