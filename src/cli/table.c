@@ -1,6 +1,5 @@
 #include "cli/table.h"
 
-#include "base/buf.h"
 #include "cli/command.h"
 #include "data/report.h"
 #include "db/letter_case.h"
@@ -44,29 +43,6 @@ static size_t display_width(const char *text)
     return width;
 }
 
-static const char *on_one_line(struct arena *arena, const char *text)
-{
-    struct buf line = { .arena = arena };
-    if (text == NULL || strpbrk(text, "\n\t") == NULL)
-        return text;
-    for (; *text != '\0'; text++) {
-        if (*text == '\n' || *text == '\t')
-            buf_add(&line, *text == '\n' ? "\\n" : "\\t");
-        else
-            buf_add_char(&line, *text);
-    }
-    return buf_text(&line);
-}
-
-static const char *spell(struct arena *arena, struct json_object *value)
-{
-    struct json_object *bytes = js_member(value, "bytes", json_type_int);
-    if (bytes == NULL)
-        return value != NULL ? json_object_get_string(value) : "NULL";
-    size_t size = (size_t)json_object_get_int64(bytes);
-    return arena_printf(arena, "(%zu byte%s)", size, text_plural(size));
-}
-
 static bool fill_column(struct grid *grid, size_t index, struct json_object *result,
                         struct arena *arena)
 {
@@ -76,9 +52,9 @@ static bool fill_column(struct grid *grid, size_t index, struct json_object *res
     column->is_number = report_type_is_number(js_member_text(heading, "type"));
     for (size_t line = 0; line < grid->line_count; line++) {
         struct cell *cell = &grid->cells[line * grid->column_count + index];
-        cell->text =
-            on_one_line(arena, line == 0 ? js_member_text(heading, "name")
-                                         : spell(arena, js_item(js_item(rows, line - 1), index)));
+        struct json_object *value = line == 0 ? js_member(heading, "name", json_type_string)
+                                              : js_item(js_item(rows, line - 1), index);
+        cell->text = report_spell_value(arena, value, SIZE_MAX);
         if (cell->text == NULL)
             return false;
         cell->width = display_width(cell->text);
@@ -134,12 +110,13 @@ static bool print_footer(FILE *file, struct json_object *result, size_t shown, s
             js_is_true(result, "truncated") ? ", truncated: there are more" : "",
             js_is_true(result, "verified") ? ", from a verified query" : "");
     for (size_t i = 0; i < js_count(warnings); i++) {
-        const char *message = on_one_line(arena, js_member_text(js_item(warnings, i), "message"));
+        struct json_object *warning = js_item(warnings, i);
+        const char *message =
+            report_spell_value(arena, js_member(warning, "message", json_type_string), SIZE_MAX);
         if (message == NULL)
             return false;
-        fprintf(file, "warning: %s: ", js_member_text(js_item(warnings, i), "code"));
-        command_print(file, message);
-        fputc('\n', file);
+        fprintf(file, "warning: %s", js_member_text(warning, "code"));
+        command_print_line(file, ": ", message);
     }
     return true;
 }

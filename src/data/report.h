@@ -56,6 +56,10 @@ struct json_object *report_to_json(const struct report *report, const char *resu
 /* Whether the `type` of one of its columns is a number's. */
 bool report_type_is_number(const char *type);
 
+/* One of its values or names for a table of plain text: on one line, so that none can pass for a
+ * row. It borrows from `value` or the arena. NULL without memory. */
+const char *report_spell_value(struct arena *arena, struct json_object *value, size_t most_chars);
+
 /* A new value like the borrowed `result`, which shares its parts, with as many of its first `count`
  * rows as print in `size` bytes. If that is not all of them it is `truncated`, and keeps its
  * rowCount. */

@@ -1,4 +1,5 @@
 /* A report as the data of the `result` event. */
+#include "base/buf.h"
 #include "data/report.h"
 #include "data/value_json.h"
 
@@ -48,6 +49,26 @@ struct json_object *report_to_json(const struct report *report, const char *resu
                      rows_to_json(&result->rows), "rowCount", js_int((int64_t)result->rows.count),
                      "truncated", js_bool(result->rows.more), "verified", js_bool(report->verified),
                      "warnings", warnings, NULL);
+}
+
+const char *report_spell_value(struct arena *arena, struct json_object *value, size_t most_chars)
+{
+    if (js_member(value, "bytes", json_type_int) != NULL) {
+        size_t size = (size_t)js_member_int(value, "bytes");
+        return arena_printf(arena, "(%zu byte%s)", size, text_plural(size));
+    }
+    const char *text = text_shorten(arena, value != NULL ? json_object_get_string(value) : "NULL",
+                                    most_chars, "…");
+    if (text == NULL || strpbrk(text, "\n\t") == NULL)
+        return text;
+    struct buf line = { .arena = arena };
+    for (; *text != '\0'; text++) {
+        if (*text == '\n' || *text == '\t')
+            buf_add(&line, *text == '\n' ? "\\n" : "\\t");
+        else
+            buf_add_char(&line, *text);
+    }
+    return buf_text(&line);
 }
 
 struct json_object *report_with_first_rows(struct json_object *result, size_t count, size_t size)

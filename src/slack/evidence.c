@@ -33,24 +33,6 @@ static size_t width_of(const char *text)
     return text_chars(text, strlen(text));
 }
 
-/* On one line, so that no value can pass for a row. NULL without memory. */
-static const char *cell_text(struct arena *arena, struct json_object *value)
-{
-    struct json_object *bytes = js_member(value, "bytes", json_type_int);
-    if (bytes != NULL)
-        return arena_printf(arena, "(%s bytes)", json_object_get_string(bytes));
-    struct buf line = { .arena = arena };
-    const char *text =
-        rich_shorten(arena, value != NULL ? json_object_get_string(value) : "NULL", CELL_CHARS);
-    for (const char *c = text; c != NULL && *c != '\0'; c++) {
-        if (*c == '\n' || *c == '\t')
-            buf_add(&line, *c == '\n' ? "\\n" : "\\t");
-        else
-            buf_add_char(&line, *c);
-    }
-    return text != NULL ? buf_text(&line) : NULL;
-}
-
 static bool fill_table(struct table_text *table, struct json_object *result, struct arena *arena)
 {
     struct json_object *columns = js_member(result, "columns", json_type_array);
@@ -59,9 +41,10 @@ static bool fill_table(struct table_text *table, struct json_object *result, str
     table->columns = js_count(columns) < SHOWN_COLUMNS ? js_count(columns) : SHOWN_COLUMNS;
     for (size_t line = 0; line <= table->rows; line++) {
         for (size_t i = 0; i < table->columns; i++) {
-            const char *text = table->cells[line][i] = cell_text(
-                arena, line == 0 ? js_member(js_item(columns, i), "name", json_type_string)
-                                 : js_item(js_item(rows, line - 1), i));
+            struct json_object *value =
+                line == 0 ? js_member(js_item(columns, i), "name", json_type_string)
+                          : js_item(js_item(rows, line - 1), i);
+            const char *text = table->cells[line][i] = report_spell_value(arena, value, CELL_CHARS);
             if (text == NULL)
                 return false;
             if (width_of(text) > table->widths[i])
