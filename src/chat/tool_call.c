@@ -31,6 +31,16 @@ void tool_call_log(const struct tablechat_call *call, const char *conversation_i
     log_end(&line);
 }
 
+const struct llm_image *tool_call_copy_image(const struct tablechat_call *call, struct arena *arena)
+{
+    struct llm_image *copy = arena_alloc(arena, sizeof *copy);
+    const char *base64 = arena_strdup(arena, call->image->base64);
+    if (copy == NULL || base64 == NULL)
+        return NULL;
+    *copy = (struct llm_image){ call->image->media_type, base64 };
+    return copy;
+}
+
 /* Copies the call's image to the turn's memory, if the next request has room for it. */
 static bool keep_image(struct turn *turn, const struct tablechat_call *call,
                        const struct llm_image **image_out)
@@ -46,12 +56,9 @@ static bool keep_image(struct turn *turn, const struct tablechat_call *call,
                     "That image was not sent: one question may view at most %d images, of %d bytes "
                     "in all. Answer from those you have seen, and say which you have not.",
                     LLM_MAX_REQUEST_IMAGES, LLM_MAX_REQUEST_IMAGE_BYTES);
-    struct llm_image *image = arena_alloc(turn->request->arena, sizeof *image);
-    const char *base64 = arena_strdup(turn->request->arena, call->image->base64);
-    if (image == NULL || base64 == NULL)
+    *image_out = tool_call_copy_image(call, turn->request->arena);
+    if (*image_out == NULL)
         return fail_memory(call->err);
-    *image = (struct llm_image){ call->image->media_type, base64 };
-    *image_out = image;
     turn->image_count++;
     turn->image_bytes += size;
     return true;

@@ -14,6 +14,10 @@ MUST_CHECK bool tool_call_run(struct turn *turn, const struct llm_call *request,
 /* Whether the call would end the turn with a question, if it succeeded. */
 bool tool_call_asks_user(const struct turn *turn, const struct llm_call *request);
 
+/* The call's image, in an arena that outlives the call's own. NULL without memory. */
+const struct llm_image *tool_call_copy_image(const struct tablechat_call *call,
+                                             struct arena *arena);
+
 /* `conversation_id` may be NULL, and `started` is a clock_ms() value. */
 void tool_call_log(const struct tablechat_call *call, const char *conversation_id, bool succeeded,
                    int64_t started);

@@ -59,17 +59,6 @@ static bool run(struct tablechat_call *call)
     return call->pending == NULL || call->pending->run(call, "r1");
 }
 
-static bool keep_image(struct arena *arena, const struct llm_image *image,
-                       struct llm_result *result)
-{
-    struct llm_image *copy = arena_alloc(arena, sizeof *copy);
-    if (copy == NULL)
-        return false;
-    *copy = (struct llm_image){ image->media_type, arena_strdup(arena, image->base64) };
-    result->image = copy;
-    return copy->base64 != NULL;
-}
-
 bool unattended_call(const struct chat_request *request, const struct tool *tool,
                      struct json_object *input, struct llm_result *result_out, size_t *rows,
                      struct error *err)
@@ -90,12 +79,13 @@ bool unattended_call(const struct chat_request *request, const struct tool *tool
     bool succeeded = call.arena != NULL ? run(&call) : fail_memory(&fault);
     tool_call_log(&call, NULL, succeeded, started);
     *rows += call.rows;
+    bool has_image = succeeded && call.image != NULL;
     *result_out = (struct llm_result){
         .text = arena_strdup(request->arena, succeeded ? call.result : fault.message),
+        .image = has_image ? tool_call_copy_image(&call, request->arena) : NULL,
         .is_error = !succeeded,
     };
-    bool kept = result_out->text != NULL && (!succeeded || call.image == NULL ||
-                                             keep_image(request->arena, call.image, result_out));
+    bool kept = result_out->text != NULL && (!has_image || result_out->image != NULL);
     arena_free(call.arena);
     guard_release(&guard);
     return kept ? job_check(request->job, err) : fail_memory(err);

@@ -90,6 +90,18 @@ struct tablechat_call {
     bool decrypted;                    /* the media or the event quotes an encrypted column */
 };
 
+/* The most characters that a result may have. */
+static inline size_t call_cap(const struct tablechat_call *call)
+{
+    return (size_t)call->config->chat.explore_payload_char_cap;
+}
+
+/* Whether it is the model's context that bounds the result, rather than that cap. */
+static inline bool call_is_cramped(const struct tablechat_call *call)
+{
+    return call->room < call_cap(call);
+}
+
 /* Takes `input_schema`, and borrows the strings for the life of the offer's arena. The table's
  * chat-tool-description is added to the description. Any argument may be NULL for lack of memory.
  * A name that is taken fails with ERROR_CONFIGURATION. */

@@ -291,8 +291,7 @@ static bool finish(struct tablechat_call *call, struct sheet *sheet, size_t show
                    "Left out for lack of room: %s. Ask for fewer tables, or use \"search\" to "
                    "pick tables or their columns. ",
                    sheet->left_out.bytes);
-    call->crowded = sheet->left_out.size > 0 &&
-                    call->room < (size_t)call->config->chat.explore_payload_char_cap;
+    call->crowded = sheet->left_out.size > 0 && call_is_cramped(call);
     if (note->size > 0)
         buf_truncate(note, note->size - 1);
     call->result = js_print(call->arena, with_text(sheet, sheet->result, "note"));
@@ -327,7 +326,6 @@ static bool run(struct tablechat_call *call)
 {
     static const char *const keys[] = { "connection", "tables", "search" };
     const char *connection;
-    size_t cap = (size_t)call->config->chat.explore_payload_char_cap;
     struct atlas atlas;
     struct search search = { .atlas = &atlas };
     struct table_list named;
@@ -336,12 +334,13 @@ static bool run(struct tablechat_call *call)
         !atlas_open(call->config, call->access, connection, call->arena, &atlas, call->err) ||
         !read_words(call, &search.words) || !read_tables(call, &atlas, &named))
         return false;
-    size_t room = cap < call->room ? cap : call->room;
-    call->crowded = room < cap && room <= FRAME_SIZE;
+    bool cramped = call_is_cramped(call);
+    size_t room = cramped ? call->room : call_cap(call);
+    call->crowded = cramped && room <= FRAME_SIZE;
     if (room <= FRAME_SIZE)
         return fail(call->err, ERROR_TOO_LARGE,
                     "There is no room for a description: %s. Answer from what you have.",
-                    room == cap ? "the cap on a result is too low" : "your context is full");
+                    cramped ? "your context is full" : "the cap on a result is too low");
     return describe(call, &search, named, room - FRAME_SIZE);
 }
 

@@ -215,7 +215,7 @@ static bool parse_count(struct tablechat_call *call, const char *key, int lowest
 bool lookup_parse(struct tablechat_call *call, struct lookup *lookup_out)
 {
     size_t row_cap = (size_t)call->config->chat.explore_row_cap;
-    size_t char_cap = (size_t)call->config->chat.explore_payload_char_cap;
+    size_t char_cap = call_cap(call);
     *lookup_out = (struct lookup){
         /* Whatever these two sizes cut could not have fitted in the result anyway. */
         .intent = { .table = call->tool->table,

@@ -90,7 +90,7 @@ static void drop_rows(struct json_object *rows, size_t excess, bool in_bytes)
 bool lookup_set_result(struct tablechat_call *call, const struct lookup *lookup,
                        struct json_object *rows, bool more)
 {
-    size_t cap = (size_t)call->config->chat.explore_payload_char_cap;
+    size_t cap = call_cap(call);
     bool cut_short = more && js_count(rows) < lookup->intent.limit;
     enum dropped dropped = cut_short ? DROPPED_BY_CAP : DROPPED_NONE;
     struct buf masks = { .arena = call->arena };

@@ -14,7 +14,7 @@ static const char *write_note(const struct tablechat_call *call, const struct re
                    "The query has more rows than these %zu, where the %s cap stopped it, so "
                    "rowCount is not a total. ",
                    count, report->result.hit_byte_cap ? "byte" : "row");
-    if (shown < count && call->room < (size_t)call->config->chat.explore_payload_char_cap)
+    if (shown < count && call_is_cramped(call))
         buf_printf(&note,
                    "Your context has room for only the first %zu of the %zu rows that the user "
                    "sees. Answer from what you have, and say that it is partial. ",
@@ -45,7 +45,7 @@ static struct json_object *for_model(const struct tablechat_call *call, const st
 /* By how many characters, or bytes, call->result is too long. */
 static size_t excess(const struct tablechat_call *call)
 {
-    size_t cap = (size_t)call->config->chat.explore_payload_char_cap;
+    size_t cap = call_cap(call);
     size_t bytes = strlen(call->result);
     size_t chars = text_chars(call->result, bytes);
     size_t over_cap = chars > cap ? chars - cap : 0;
@@ -75,7 +75,7 @@ static bool fit_for_model(struct tablechat_call *call, const struct report *repo
                           size_t *shown_out)
 {
     enum { MOST_BYTES_PER_CHAR = 4 };
-    size_t row_size = (size_t)call->config->chat.explore_payload_char_cap * MOST_BYTES_PER_CHAR;
+    size_t row_size = call_cap(call) * MOST_BYTES_PER_CHAR;
     /* Each round drops at least one row. The note takes room too, and changes as rows go. */
     for (;;) {
         struct json_object *result = js_own(call->arena, for_model(call, report, row_size));
@@ -88,7 +88,7 @@ static bool fit_for_model(struct tablechat_call *call, const struct report *repo
         size_t too_much = excess(call);
         if (too_much == 0)
             return true;
-        call->crowded = call->room < (size_t)call->config->chat.explore_payload_char_cap;
+        call->crowded = call_is_cramped(call);
         if (*shown_out == 0)
             break;
         row_size = strlen(rows_text) - strlen("]");

@@ -6,7 +6,6 @@
 #include "llm/golden.h"
 #include "llm/openai.h"
 
-#include <stdlib.h>
 #include <string.h>
 
 #define SCRATCH_LIMIT (128 * MIB)
@@ -95,8 +94,8 @@ static bool try_once(const struct llm *llm, struct llm_attempt *attempt, struct 
 static int64_t back_off_ms(int retries)
 {
     int64_t ms = (int64_t)FIRST_WAIT_MS << retries;
-    char byte[3];
-    return crypto_random_hex(byte, sizeof byte) ? ms - ms * strtol(byte, NULL, 16) / 1024 : ms;
+    unsigned char byte;
+    return crypto_random(&byte, 1) ? ms - ms * byte / 1024 : ms;
 }
 
 /* The wait before the next try, or -1 if there is to be none. */
