@@ -1,9 +1,8 @@
 // A button that puts text on the clipboard, and says whether it could.
 
-import { element, icon } from './dom.js';
+import { element, icon, TICK } from './dom.js';
 
 const SHEETS = 'M7 7h9v9H7zM13 4H4v9';
-const TICK = 'M4.5 10.5l3.5 3.5 7.5-8';
 const FEEDBACK_MILLISECONDS = 2000;
 
 /**

@@ -14,6 +14,9 @@ export function element(tag, attributes = {}, ...children) {
   return made;
 }
 
+/** An outline for `icon()`. */
+export const TICK = 'M4.5 10.5l3.5 3.5 7.5-8';
+
 /**
  * A line drawing, for a button that has its label elsewhere.
  * @param {string} outline SVG path data on a grid of 20 by 20

@@ -2,7 +2,7 @@
 
 import { explain, getResultCsv } from './api.js';
 import { chartFigure } from './chart-figure.js';
-import { element, icon } from './dom.js';
+import { element, icon, TICK } from './dom.js';
 import { downloadButton, save } from './download.js';
 import { resultTable, rowsText } from './result-table.js';
 import { sqlText } from './sql-text.js';
@@ -21,7 +21,6 @@ import { revealed } from './value.js';
  */
 
 const CODE = 'M7 6l-4 4 4 4M13 6l4 4-4 4';
-const TICK = 'M4.5 10.5l3.5 3.5 7.5-8';
 const TRIANGLE = 'M10 3.5l7.5 13h-15zM10 8.5v3.5M10 14.2v.1';
 
 /** @param {Result} result */

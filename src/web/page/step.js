@@ -1,8 +1,7 @@
 // One tool call in an answer: what it does in plain words, how it went, and its input on demand.
 
-import { element, icon } from './dom.js';
+import { element, icon, TICK } from './dom.js';
 
-const TICK = 'M4.5 10.5l3.5 3.5 7.5-8';
 const CROSS = 'M6 6l8 8M14 6l-8 8';
 const DASH = 'M6 10h8';
 const ARC = 'M10 4a6 6 0 1 1-6 6';
