@@ -184,6 +184,28 @@ test("the service's own faults say whom to tell", async (t) => {
   }
 });
 
+test('a step is marked as failed only if its call failed', async (t) => {
+  const site = await startSite(t, { challenge: true });
+  const tab = await openTab(t, site);
+  const step = (summary) => [
+    ['tool', { name: 'jobs', phase: 'call', summary: '{}' }],
+    ['tool', { name: 'jobs', phase: 'result', summary }],
+  ];
+  const body = [
+    ['message-accepted', {}],
+    ...step('Failed jobs: 3'),
+    ...step('Failed: There is no such tool.'),
+    ['done', { stopReason: 'complete' }],
+  ]
+    .map(([event, data]) => `event: ${event}\ndata: ${JSON.stringify(data)}\n\n`)
+    .join('');
+  const answer = (route) => route.fulfill({ contentType: 'text/event-stream', body });
+  await tab.page.route('**/conversations/*/messages', answer, { times: 1 });
+  await tab.ask('How many jobs failed?');
+  await tab.shows('.tool .outcome', ['Failed jobs: 3', 'Failed: There is no such tool.']);
+  await tab.shows('.tool.failed .outcome', ['Failed: There is no such tool.']);
+});
+
 test('a draft outlives an expired login, for its writer alone', async (t) => {
   const lighttpd = `server.modules += ("mod_redirect")
     $REQUEST_HEADER["X-Expired"] == "yes" { url.redirect = ("" => "/login") }`;

@@ -1,9 +1,9 @@
 // Turns the query events of one answer into cards.
 
 import { QueryCard } from './query.js';
+import { FAILED } from './step.js';
 
 const QUERY_TOOLS = ['run_sql', 'run_stitched_sql'];
-const FAILED = /^Failed(?:: |$)/;
 const SQL_MEMBER = /"sql":"((?:[^"\\]|\\[^u.]|\\u\w{4})*)("?)/g;
 
 /**

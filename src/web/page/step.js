@@ -24,6 +24,9 @@ const ACTIVITIES = [
 const HAS_CARD = /^run_(stitched_)?sql$/;
 const SHOWS_SUCCESS = /^(make_chart|ask_user)$/;
 
+/** How the server's summary of a failed call starts. A plug-in's own may be "Failed jobs: 3". */
+export const FAILED = /^Failed(?:: |$)/;
+
 /** @param {string} name */
 function activityOf(name) {
   const known = ACTIVITIES.find(([pattern]) => pattern.test(name));
@@ -46,7 +49,7 @@ export class Step {
 
   /** @param {string} [outcome] absent if the answer ended first */
   end(outcome) {
-    const failed = outcome?.startsWith('Failed') ?? false;
+    const failed = FAILED.test(outcome ?? '');
     const succeeded = outcome !== undefined && !failed;
     if (HAS_CARD.test(this.name) || (succeeded && SHOWS_SUCCESS.test(this.name))) {
       this.element.remove();
