@@ -195,6 +195,13 @@ test('an answer has its SQL, a short table and its warnings, all as text', async
   assert.equal(await work.ask(ANN, 'Go on'), 'No answer: The model declined to answer.');
 });
 
+test('a binary value shows as its size', async (t) => {
+  const script = "CREATE TABLE files (data BLOB); INSERT INTO files VALUES (X'00'), (X'0000');";
+  const work = await startWorkspace(t, { script, tables: { files: SHARED } });
+  work.site.model.script(runSql('SELECT data FROM files'), 'Two.');
+  assert.match(await work.ask(ANN, 'Which files?'), /^\(1 byte\)\n\(2 bytes\)$/m);
+});
+
 test('a long answer arrives whole, through a rate limit and a passing fault', async (t) => {
   const work = await startWorkspace(t);
   const { site, slack } = work;
