@@ -7,7 +7,7 @@ import { test } from 'node:test';
 import { ENGINES, createDatabase } from '../support/databases.mjs';
 import { createLeague } from '../support/league.mjs';
 import { BY_YEAR, DIGITS, SHARED, codes, counting, runSql } from '../support/queries.mjs';
-import { SHARED_QUERY, createStitch } from '../support/stitch.mjs';
+import { createStitch } from '../support/stitch.mjs';
 
 const TOTAL = 'SELECT SUM(total) AS billed FROM invoices';
 const FANNED_OUT = 'SELECT SUM(total) FROM invoices JOIN items ON items.invoice_id = invoices.id';
@@ -206,7 +206,7 @@ test('on a stitch, a file names its connection, and the answer may be stitched',
   const child = async (table) => {
     const db = await createDatabase('sqlite');
     await db.run(`CREATE TABLE ${table} (id INTEGER PRIMARY KEY, logo BLOB); INSERT INTO ${table} VALUES (1, X'00');`);
-    return { db, tables: { [table]: SHARED_QUERY } };
+    return { db, tables: { [table]: SHARED } };
   };
   const site = await createStitch(t, { children: { shop: await child('orders'), crm: await child('accounts') } });
   const file = save(site, section('Which orders?', 'SELECT id FROM orders') + section('Logos?', 'SELECT logo FROM orders'));

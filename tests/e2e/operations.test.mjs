@@ -6,8 +6,9 @@ import { describe, test } from 'node:test';
 
 import { createDatabase } from '../support/databases.mjs';
 import { park, records, startOrders } from '../support/orders.mjs';
+import { SHARED } from '../support/queries.mjs';
 import { assertRefused, gate, startSite, waitFor } from '../support/responder.mjs';
-import { SHARED_QUERY, addKey, startStitch } from '../support/stitch.mjs';
+import { addKey, startStitch } from '../support/stitch.mjs';
 
 /** A worker that lighttpd starts, and one on a socket of its own. */
 const WORKERS = { lighttpd: {}, standalone: { setup: 'nginx' } };
@@ -142,7 +143,7 @@ describe('one worker', { concurrency: true }, () => {
   test('a join key counts from the moment that it is saved', async (t) => {
     const children = {};
     for (const name of ['shop', 'crm']) {
-      children[name] = { db: await createDatabase('sqlite'), tables: { people: SHARED_QUERY } };
+      children[name] = { db: await createDatabase('sqlite'), tables: { people: SHARED } };
       await children[name].db.run('CREATE TABLE people (badge INTEGER PRIMARY KEY); INSERT INTO people VALUES (1)');
     }
     const site = await startStitch(t, { children });

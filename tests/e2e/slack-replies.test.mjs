@@ -6,7 +6,7 @@ import { buttonsOf, readable } from '../standin/slack.mjs';
 import { createDatabase } from '../support/databases.mjs';
 import { DIGITS, SHARED, counting, drawIt, lastSeen, runSql } from '../support/queries.mjs';
 import { ANN, BOB, STRANGER, startWorkspace } from '../support/slack.mjs';
-import { SHARED_QUERY, addKey, stitchConfig } from '../support/stitch.mjs';
+import { addKey, stitchConfig } from '../support/stitch.mjs';
 
 const NEW_INVOICE = { club_id: 1, yr: 2025, memo: 'new' };
 const FIRST_INVOICES = 4;
@@ -51,7 +51,7 @@ test('a stitched query shows every part, on its card and in the answer', async (
   await db.run(`CREATE TABLE accounts (id INTEGER PRIMARY KEY, tier VARCHAR(9));
     INSERT INTO accounts VALUES (1, 'gold'), (2, 'gold'), (3, 'gold'), (4, 'tin')`);
   const main = { 'child "main"': { role: 'The league.', 'use-when': 'Clubs.' } };
-  const stitch = stitchConfig({ crm: { db, tables: { accounts: SHARED_QUERY } } }, main);
+  const stitch = stitchConfig({ crm: { db, tables: { accounts: SHARED } } }, main);
   site.configure({ config: { ...stitch, sql: { approval: 'required' } } });
   const added = await addKey(site, 'main.clubs.id', 'crm.accounts.id', 'one-to-one');
   assert.equal(added.status, 0, added.stderr);

@@ -6,8 +6,9 @@ import { describe, test } from 'node:test';
 
 import { createDatabase, startServer } from '../support/databases.mjs';
 import { PAIR, check, connection, database, shop } from '../support/metadata.mjs';
+import { SHARED } from '../support/queries.mjs';
 import { MODES, assertRefused, waitFor } from '../support/responder.mjs';
-import { SHARED_QUERY, createStitch, startStitch } from '../support/stitch.mjs';
+import { createStitch, startStitch } from '../support/stitch.mjs';
 import { buildFolder, output, run, temporaryFolder } from '../support/system.mjs';
 
 const script = (name) => `CREATE TABLE ${name}_rows (${name}_ref INTEGER, ${name}_fact INTEGER);
@@ -18,7 +19,7 @@ async function childrenOn(engines) {
   for (const [name, engine] of Object.entries(engines)) {
     const db = typeof engine === 'string' ? await createDatabase(engine) : engine;
     await db.run(script(name));
-    children[name] = { db, tables: { [`${name}_rows`]: SHARED_QUERY } };
+    children[name] = { db, tables: { [`${name}_rows`]: SHARED } };
   }
   return children;
 }
@@ -95,7 +96,7 @@ test('the first request of five children holds pointers and keys, and no column'
     'golden "All facts"': { sql: 'SELECT shop_fact FROM shop_rows' },
   };
   children.pay.tables.pay_rows = {
-    ...SHARED_QUERY,
+    ...SHARED,
     'policy-read-deny': 'pay_ref',
     'policy-read-deny-exempt-roles': 'finance',
   };
@@ -186,7 +187,7 @@ test('health fails once no child answers', async (t) => {
 
 test('only a child is done without', async (t) => {
   const other = await database('sqlite', () => script('other'));
-  const table = { ...SHARED_QUERY, 'chat-connector': 'explore' };
+  const table = { ...SHARED, 'chat-connector': 'explore' };
   const site = await createStitch(t, {
     children: await childrenOn({ shop: 'sqlite', crm: 'sqlite' }),
     config: { 'connection "other"': { odbc: other.odbc, 'table "other_rows"': table } },

@@ -7,9 +7,9 @@ import { describe, test } from 'node:test';
 
 import { ENGINES, createDatabase } from '../support/databases.mjs';
 import { database } from '../support/metadata.mjs';
-import { KEY, SEALED } from '../support/queries.mjs';
+import { KEY, SEALED, SHARED } from '../support/queries.mjs';
 import { assertRefused } from '../support/responder.mjs';
-import { SHARED_QUERY, TENANT_QUERY, addKey, createStitch } from '../support/stitch.mjs';
+import { TENANT_QUERY, addKey, createStitch } from '../support/stitch.mjs';
 
 const UUID = '0b9c1f0e-7c1d-4c58-9d0a-3a1f5e6b7c8d';
 
@@ -49,7 +49,7 @@ const SHOP = {
 const CRM = {
   accounts: { ...TENANT_QUERY, 'soft-delete': 'gone' },
   branches: { 'chat-connector': 'query', 'tenant-via': 'account_id' },
-  regions: SHARED_QUERY,
+  regions: SHARED,
 };
 const CUSTOMER = ['shop.orders.customer_id', 'crm.accounts.code'];
 const REGION = ['shop.orders.region', 'crm.regions.name'];
@@ -147,8 +147,8 @@ describe('add-key', () => {
         INSERT INTO line SELECT n, n, -1 - n FROM d UNION SELECT n, -1 - n, n FROM d;`,
     );
     const children = {
-      a: { db, tables: { line: SHARED_QUERY } },
-      b: { db, tables: { cube: SHARED_QUERY } },
+      a: { db, tables: { line: SHARED } },
+      b: { db, tables: { cube: SHARED } },
     };
     const site = await createStitch(t, { children });
     const printed = await passes(addKey(site, 'a.line.x,y,z', 'b.cube.x,y,z', 'one-to-one'));
@@ -199,7 +199,7 @@ describe('add-key', () => {
   test("sees that 1 and '1' in one SQLite column would match the same row", async (t) => {
     const { site, crm } = await company(t);
     await crm.run("CREATE TABLE loose (code); INSERT INTO loose VALUES (1), ('1');");
-    site.configure({ config: { 'connection "crm"': { 'table "loose"': SHARED_QUERY } } });
+    site.configure({ config: { 'connection "crm"': { 'table "loose"': SHARED } } });
     await fails(addKey(site, CUSTOMER[0], 'crm.loose.code'), /values of crm.loose.code repeat/);
   });
 
@@ -339,7 +339,7 @@ describe('a saved key', () => {
     set({ 'table "accounts"': { 'column "code"': { visibility: 'hidden' } } });
     await fails(site.admin('check'), /is refused: accounts.code is hidden/);
     set({
-      'table "accounts"': { 'column "code"': undefined, 'tenant-filter': undefined, ...SHARED_QUERY },
+      'table "accounts"': { 'column "code"': undefined, 'tenant-filter': undefined, ...SHARED },
       'table "branches"': undefined,
     });
     await fails(site.admin('check'), /accounts was checked within each tenant/);

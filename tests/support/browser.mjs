@@ -10,7 +10,7 @@ import { delimiter, join } from 'node:path';
 
 import { chromium } from 'playwright-core';
 
-import { PASSWORD } from './responder.mjs';
+import { PASSWORD, basicAuthorization } from './client.mjs';
 import { PATIENCE, gate, waitFor } from './system.mjs';
 
 const AXE = readFileSync(createRequire(import.meta.url).resolve('axe-core/axe.min.js'), 'utf8');
@@ -32,7 +32,7 @@ function findChromium() {
  * intercepts every request, and turns the browser's cache off.
  */
 export function signedInAs(user) {
-  const authorization = `Basic ${btoa(`${user}:${PASSWORD}`)}`;
+  const authorization = basicAuthorization(user);
   return { user, httpCredentials: undefined, extraHTTPHeaders: { authorization } };
 }
 

@@ -4,7 +4,7 @@
 import assert from 'node:assert/strict';
 
 import { createDatabase } from './databases.mjs';
-import { lastSeen } from './queries.mjs';
+import { lastSeen } from './site.mjs';
 import { TENANT_QUERY, startStitch } from './stitch.mjs';
 
 const range = (count, make) => Array.from({ length: count }, (_, i) => make(i + 1));

@@ -5,6 +5,7 @@ import { join } from 'node:path';
 import { describe, test } from 'node:test';
 
 import { createDatabase } from './databases.mjs';
+import { quote } from './site.mjs';
 import { buildFolder, run, temporaryFolder } from './system.mjs';
 
 export const CONVERSATIONS = 'dbo.conversations { chat-conversations: enabled; chat-title: title }';
@@ -69,8 +70,6 @@ const shops = {};
 /** The engine's one database of faults, which no test changes. */
 export const shop = (engine) =>
   (shops[engine] ??= database(engine, (types) => shopScript(types) + ENGINE_SCRIPTS[engine]));
-
-const quote = (text) => `'${text.replace(/['\\]/g, '\\$&')}'`;
 
 /** The text of a connection section. */
 export function connection(name, db, rules, sections = '') {

@@ -3,6 +3,7 @@ import assert from 'node:assert/strict';
 
 import { createDatabase } from './databases.mjs';
 import { startSite } from './responder.mjs';
+import { lastSeen } from './site.mjs';
 
 const ALL_OPERATIONS = ['insert', 'update', 'delete'];
 
@@ -73,8 +74,7 @@ export async function park(site, client, tool, rows, conversationId) {
     const reply = await decide(body);
     assert.equal(reply.status, 200, reply.text);
     await stream.finish();
-    const [result] = site.model.requests.at(-1).toolResults;
-    return result.isError ? result : { ...result, ...JSON.parse(result.text) };
+    return lastSeen(site);
   };
   return Object.assign(stream, { confirmation, path, decide, settle });
 }
@@ -91,7 +91,7 @@ export async function refusal(site, client, tool, rows) {
   const stream = await requestCall(site, client, tool, rows);
   await stream.until(() => stream.all('confirmation')[0] ?? stream.all('done')[0]);
   assert.deepEqual(stream.all('confirmation'), [], 'it was proposed');
-  const [result] = site.model.requests.at(-1).toolResults;
+  const result = lastSeen(site);
   assert.equal(result.isError, true, result.text);
   return result.text;
 }

@@ -3,6 +3,9 @@ import assert from 'node:assert/strict';
 
 import { QUERY, createLeague } from './league.mjs';
 import { createServedSite } from './responder.mjs';
+import { lastSeen } from './site.mjs';
+
+export { lastSeen };
 
 export const SHARED = { ...QUERY, 'tenant-shared': 'enabled' };
 export const BY_YEAR = 'SELECT yr, SUM(total) AS total FROM invoices GROUP BY yr ORDER BY yr';
@@ -45,12 +48,6 @@ export const drawIt = (chart) => (request) => {
   const { resultId } = JSON.parse(request.toolResults[0].text);
   return { tool: 'make_chart', input: { resultId, title: 'Totals', ...chart } };
 };
-
-/** The model's last tool result: `{text, isError}`, with its JSON if it is no error. */
-export function lastSeen(site) {
-  const [result] = site.model.requests.at(-1).toolResults;
-  return result.isError ? result : { ...result, ...JSON.parse(result.text) };
-}
 
 /** Has the model run `sql`. Gives the Stream, with the event `result` and what the model has `seen`. */
 export async function query(site, client, sql, conversationId) {

@@ -13,7 +13,7 @@ import http from 'node:http';
 import { join } from 'node:path';
 
 import { Client, PASSWORD, basicAuthorization } from './client.mjs';
-import { Site } from './site.mjs';
+import { Site, lastSeen } from './site.mjs';
 import { buildFolder, freePort, startDaemon, temporaryFolder } from './system.mjs';
 import { startShipped } from './web-servers.mjs';
 
@@ -122,8 +122,7 @@ class ServedSite extends Site {
   async call(client, tool, input = {}) {
     this.model.script({ tool, input }, 'Done.');
     await client.ask(`Please call ${tool}.`);
-    const [result] = this.model.requests.at(-1).toolResults;
-    return result.isError ? result : { ...result, ...JSON.parse(result.text) };
+    return lastSeen(this);
   }
 
   async close(t) {

@@ -13,13 +13,13 @@ const STANDINS = { anthropic, openai };
 export const PROVIDERS = Object.keys(STANDINS);
 
 /** Ann and Bob are colleagues, and Zoe works for another tenant. */
-export const USERS = {
+const USERS = {
   ann: { tenant: 'acme' },
   bob: { tenant: 'acme' },
   zoe: { tenant: 'zenith' },
 };
 
-export const CHAT_TABLES = {
+const CHAT_TABLES = {
   conversations: {
     'chat-conversations': 'enabled',
     'chat-title': 'title',
@@ -48,7 +48,8 @@ function merge(base, changes) {
   return merged;
 }
 
-const quote = (value) => `'${String(value).replace(/['\\]/g, '\\$&')}'`;
+/** A value as the configuration file spells it. */
+export const quote = (value) => `'${String(value).replace(/['\\]/g, '\\$&')}'`;
 
 function titled(kind, sections) {
   const entries = Object.entries(sections);
@@ -163,3 +164,9 @@ export class Site {
  * An array becomes a list, an object a section, and `undefined` removes a default.
  */
 export const createSite = (t, options) => Site.create(t, options);
+
+/** The model's last tool result: `{text, isError}`, with its JSON if it is no error. */
+export function lastSeen(site) {
+  const [result] = site.model.requests.at(-1).toolResults;
+  return result.isError ? result : { ...result, ...JSON.parse(result.text) };
+}

@@ -1,7 +1,7 @@
 // Makes random queries from a seed, over the tables of SHAPES. Every expression is harmless on
 // small positive numbers and numeric text, and many fail on anything else.
 
-export const SHAPES = {
+const SHAPES = {
   teams: { number: ['id', 'size'], text: ['code'] },
   games: { number: ['id', 'team_id', 'score'], text: ['code'] },
   goals: { number: ['id', 'game_id', 'weight'], text: ['code'] },

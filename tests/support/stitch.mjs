@@ -12,7 +12,6 @@ import assert from 'node:assert/strict';
 import { createServedSite } from './responder.mjs';
 
 export const TENANT_QUERY = { 'chat-connector': 'query', 'tenant-filter': 'tenant_id' };
-export const SHARED_QUERY = { 'chat-connector': 'query', 'tenant-shared': 'enabled' };
 
 const sections = (kind, items, keysOf = (keys) => keys) =>
   Object.fromEntries(
