@@ -264,7 +264,7 @@ test('MCP', async (t) => {
     const [busy, zoe] = [server.as('ann'), server.as('zoe')];
     const look = (user) => previous(user, 'tools/call', { name: 'run_sql', arguments: CLUBS });
     const held = gate();
-    site.model.script({ text: [held.promise, 'Done.'] });
+    site.model.script({ text: [held, 'Done.'] });
     const stream = await busy.open('Take your time.');
     assertRefused(await look(busy), 503, 'too-many-streams');
     assert.equal((await look(zoe)).status, 200);
