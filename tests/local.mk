@@ -14,6 +14,11 @@ endif
 check_PROGRAMS += tests/support/gate-driver
 tests_support_gate_driver_SOURCES = tests/support/gate-driver.c
 
+# The responder with an arena that calls malloc() every time, so that each allocation can fail.
+check_PROGRAMS += tests/support/unpooled.fcgi
+tests_support_unpooled_fcgi_SOURCES = cgi-bin/main.c src/base/arena.c
+tests_support_unpooled_fcgi_CPPFLAGS = $(AM_CPPFLAGS) -DARENA_UNPOOLED
+
 # `make check ONLY='word ...'` runs only the test files whose path holds one of the words.
 check-local: $(check_PROGRAMS) $(bin_PROGRAMS) $(pkglibexec_PROGRAMS)
 	@TABLECHAT_BUILD='$(abs_top_builddir)' node '$(top_srcdir)/tests/run.mjs' $(ONLY)

@@ -9,8 +9,9 @@
 #define __has_feature(name) 0
 #endif
 
-/* AddressSanitizer sees overruns only between separate allocations. */
-#if defined(__SANITIZE_ADDRESS__) || __has_feature(address_sanitizer)
+/* AddressSanitizer sees overruns only between separate allocations, and a test can make only those
+ * fail one by one. */
+#if defined(__SANITIZE_ADDRESS__) || __has_feature(address_sanitizer) || defined(ARENA_UNPOOLED)
 #define SHARED_BLOCK_SIZE 0
 #else
 #define SHARED_BLOCK_SIZE (8 * KIB)
