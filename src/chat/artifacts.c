@@ -167,8 +167,8 @@ static bool fits(const struct artifacts *artifacts, struct extent extent,
     return fitting;
 }
 
-/* Sets `*amount`, a member of `extent`, to an amount below `too_much` that fits, or to 0 with false.
- * Each try prints the whole value, so a large amount is only found to within a part in 32. */
+/* Sets `*amount`, a member of `extent`, to the most below `too_much` that fits. If none does, it is
+ * 0 and this is false. Each try prints the whole value, so "most" is to within a part in 32. */
 static bool maximise(const struct artifacts *artifacts, struct extent *extent, size_t *amount,
                      size_t too_much, const struct column *column)
 {
