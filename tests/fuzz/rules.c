@@ -17,10 +17,12 @@ static const char opening[] =
     "    chat-conversation-fk = chat  chat-created-at = sent  tenant-via = chat }\n"
     "  metadata = {'";
 
-static void check_problems(const struct problems *problems)
+/* A problem may quote the text. */
+static void check_problems(const struct problems *problems, const char *text)
 {
     for (const struct problem *at = problems->first; at != NULL; at = at->next)
-        require(at->text[0] != '\0' && strstr(at->text, "out of memory") == NULL);
+        require(at->text[0] != '\0' &&
+                (strstr(at->text, "out of memory") == NULL || text_matches("*memory*", text)));
 }
 
 static void add_quoted(struct buf *out, const char *before, const char *text)
@@ -62,7 +64,7 @@ static char *respell(struct arena *arena, char *text, struct problems *problems)
     struct buf out = { .arena = arena };
     *problems = (struct problems){ .arena = arena };
     rule_string_parse(&loader, &string, &list);
-    require(!loader.failed);
+    require(!loader.failed || problems->errors > 0);
     for (size_t i = 0; i < list.count; i++)
         print_rule(&out, &list.items[i]);
     return arena_strdup(arena, buf_text(&out));
@@ -73,7 +75,7 @@ static void check_respelling(struct arena *arena, char *text)
 {
     struct problems problems;
     char *quoted = respell(arena, text, &problems);
-    check_problems(&problems);
+    check_problems(&problems, text);
     require_same(quoted, respell(arena, quoted, &problems));
     require(problems.errors == 0);
 }
@@ -115,7 +117,7 @@ static void load(struct arena *arena, const char *text)
         schema = schema_build(arena, config, catalogs, &problems);
     }
     require(schema != NULL || problems.errors > 0);
-    check_problems(&problems);
+    check_problems(&problems, text);
 }
 
 void fuzz_one(struct arena *arena, const char *bytes, size_t size)

@@ -13,7 +13,7 @@
 
 enum { ROW_LIMIT = 100 };
 
-static const char question[] = "Top 3 people by revenue and sales in each month";
+static const char question[] = "Top 3 people by total revenue in each month, and sales";
 
 static bool check_source(void *context, const struct sql_source *source)
 {
@@ -29,7 +29,8 @@ static bool check_source(void *context, const struct sql_source *source)
 /* Printing adds names and parentheses, so its text may pass a limit that the input kept to. */
 static bool is_past_a_limit(const struct error *err)
 {
-    return strstr(err->message, "too long") != NULL || strstr(err->message, "too deep") != NULL;
+    return text_matches("*too long*", err->message) ||
+           text_matches("*longer than*", err->message) || text_matches("*too deep*", err->message);
 }
 
 /* Gives the printed text and moves `*statement` on to what the gate reads in it, or gives NULL. */
@@ -76,7 +77,14 @@ static void check_with_sqlite(const char *text)
     sqlite3 *shop = site_open()->shop;
     sqlite3_stmt *prepared;
     const char *rest;
-    sqlite3_set_authorizer(shop, authorize, NULL);
+    /* At its first use, such a function declares itself by way of sqlite_master. */
+    static bool is_prepared;
+    if (!is_prepared) {
+        require(sqlite3_exec(shop, "SELECT 1 FROM json_each('1'), json_tree('1')", NULL, NULL,
+                             NULL) == SQLITE_OK);
+        sqlite3_set_authorizer(shop, authorize, NULL);
+        is_prepared = true;
+    }
     if (sqlite3_prepare_v2(shop, text, -1, &prepared, &rest) == SQLITE_OK)
         require(*rest == '\0' && sqlite3_stmt_readonly(prepared) &&
                 sqlite3_bind_parameter_count(prepared) == 0);
@@ -111,6 +119,7 @@ static void run_checks(const struct sql_view *view, const struct sql_statement *
         sql_check_metrics,   sql_check_joins,        sql_check_fan_out,
     };
     struct db_rows rows = { .column_count = statement->query->outputs.count, .count = row_count };
+    rows.more = row_count == 3;
     rows.values = arena_array(arena, rows.count * rows.column_count, sizeof *rows.values);
     struct sql_check check = { .statement = statement,
                                .view = view,
