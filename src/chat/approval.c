@@ -1,5 +1,6 @@
 #include "chat/approval.h"
 
+#include "connector/pending_query.h"
 #include "base/clock.h"
 #include "chat/registry.h"
 #include "connector/proposal.h"

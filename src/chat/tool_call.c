@@ -1,5 +1,6 @@
 #include "chat/tool_call.h"
 
+#include "connector/pending_query.h"
 #include "base/clock.h"
 #include "chat/approval.h"
 
@@ -111,7 +112,7 @@ static bool run_query(struct turn *turn, struct tablechat_call *call)
     if (id == NULL)
         return fail_memory(call->err);
     turn_emit(turn, "sql", pending_query_show(pending, js_object("resultId", js_string(id), NULL)));
-    return pending->run(call, id);
+    return pending_query_run(call, id);
 }
 
 static bool check_input(const struct llm_call *request, struct error *err)

@@ -1,5 +1,6 @@
 #include "chat/unattended.h"
 
+#include "connector/pending_query.h"
 #include "base/clock.h"
 #include "chat/briefing.h"
 #include "chat/tool_call.h"
@@ -56,7 +57,7 @@ static bool run(struct tablechat_call *call)
     /* No connector gives an unattended caller either of these; if one did, it ends here. */
     if (call->proposal != NULL || (call->pending != NULL && call->config->sql.needs_approval))
         return fail(call->err, ERROR_DENIED, "That needs a person's approval.");
-    return call->pending == NULL || call->pending->run(call, "r1");
+    return call->pending == NULL || pending_query_run(call, "r1");
 }
 
 bool unattended_call(const struct chat_request *request, const struct tool *tool,

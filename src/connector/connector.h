@@ -36,18 +36,6 @@ struct tablechat_offer {
     struct toolset *toolset;
 };
 
-/* SQL that has passed the gate, and has not run. The turn loop shows it, holds it for approval
- * where that is required, and then calls `run`, which finishes the call. */
-struct pending_query {
-    const char *connection, *sql;
-    bool (*run)(struct tablechat_call *call, const char *result_id);
-    const void *detail;        /* the connector's own */
-    struct json_object *parts; /* of a stitched query, whose `connection` is the stitch; or NULL */
-};
-
-/* Takes the data of an event, and returns it with what shows the query. */
-struct json_object *pending_query_show(const struct pending_query *query, struct json_object *data);
-
 /* The results of the conversation so far. `find` gives the borrowed data of a `result` event, or
  * NULL if none has that id. It is NULL itself outside a conversation. */
 struct result_finder {
@@ -72,7 +60,8 @@ struct tablechat_call {
     struct result_finder results;
     struct error *err;
 
-    /* On success, either a proposal (see proposal.h) or a pending query is set, or the rest is */
+    /* On success, either a proposal or a pending query is set (see their headers), or the rest is
+     */
     const struct proposal *proposal;
     const struct pending_query *pending;
     const char *result;  /* for the model */

@@ -17,10 +17,10 @@ libtablechat_a_SOURCES += \
 	src/connector/media.c \
 	src/connector/media_content.c src/connector/media_content.h \
 	src/connector/operator.c src/connector/operator.h \
+	src/connector/pending_query.c src/connector/pending_query.h \
 	src/connector/plan.c \
 	src/connector/proposal.c src/connector/proposal.h \
 	src/connector/query.c src/connector/query.h \
-	src/connector/query_result.c src/connector/query_result.h \
 	src/connector/stitched.c src/connector/stitched.h \
 	src/connector/tool_check.c src/connector/tool_check.h \
 	src/connector/toolset.c src/connector/toolset.h

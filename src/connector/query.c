@@ -2,7 +2,7 @@
 #include "connector/query.h"
 
 #include "connector/input.h"
-#include "connector/query_result.h"
+#include "connector/pending_query.h"
 #include "connector/stitched.h"
 #include "data/report.h"
 
@@ -17,31 +17,20 @@ static struct json_object *new_schema(struct strings connections)
     return input_schema_requiring(input_schema_object(properties), "sql", "connection", NULL);
 }
 
-static bool run_pending(struct tablechat_call *call, const char *result_id)
-{
-    const struct query *query = call->pending->detail;
-    struct query_result result;
-    struct report report;
-    return report_run(query, call->arena, &result, call->err) &&
-           report_make(query, &result, call->question, call->arena, &report, call->err) &&
-           query_result_set(call, &report, result_id);
-}
-
 static bool check_sql(struct tablechat_call *call)
 {
     static const char *const keys[] = { "sql", "connection" };
-    struct query *query = arena_alloc(call->arena, sizeof *query);
     struct pending_query *pending = arena_alloc(call->arena, sizeof *pending);
     const char *sql, *connection;
-    if (query == NULL || pending == NULL)
+    if (pending == NULL)
         return fail_memory(call->err);
     if (!input_check_keys(call->input, "The input", STRINGS_OF(keys), call->err) ||
         !input_text(call->input, "sql", SIZE_MAX, &sql, call->err) ||
         !input_optional_text(call->input, "connection", SIZE_MAX, &connection, call->err) ||
-        !report_check(call->access, connection, sql, call->arena, query, call->err))
+        !report_check(call->access, connection, sql, call->arena, &pending->query, call->err))
         return false;
-    *pending = (struct pending_query){ call->config->connections[query->connection].name, sql,
-                                       run_pending, query, NULL };
+    pending->connection = call->config->connections[pending->query.connection].name;
+    pending->sql = sql;
     call->pending = pending;
     return true;
 }
@@ -94,13 +83,6 @@ static bool run(struct tablechat_call *call)
 {
     const struct query_tool *tool = call->tool->detail;
     return tool->run(call);
-}
-
-struct json_object *pending_query_show(const struct pending_query *query, struct json_object *data)
-{
-    data = js_with(data, "connection", js_string(query->connection));
-    data = js_with(data, "sql", js_string(query->sql));
-    return query->parts != NULL ? js_with(data, "parts", json_object_get(query->parts)) : data;
 }
 
 bool tool_asks_user(const struct tool *tool)

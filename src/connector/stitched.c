@@ -1,8 +1,7 @@
 #include "connector/stitched.h"
 
 #include "connector/input.h"
-#include "connector/query_result.h"
-#include "data/report.h"
+#include "connector/pending_query.h"
 #include "data/stitched.h"
 
 static struct json_object *new_schema(struct strings connections)
@@ -54,29 +53,18 @@ bool stitched_check_json(const struct data_access *access, struct json_object *o
     return stitched_check(access, parts, js_count(list), sql, arena, query_out, err);
 }
 
-static bool run_pending(struct tablechat_call *call, const char *result_id)
-{
-    struct report report;
-    return report_stitched(call->pending->detail, call->question, call->arena, &report,
-                           call->err) &&
-           query_result_set(call, &report, result_id);
-}
-
 static bool check_input(struct tablechat_call *call)
 {
     static const char *const keys[] = { "parts", "sql" };
-    struct query *query = arena_alloc(call->arena, sizeof *query);
     struct pending_query *pending = arena_alloc(call->arena, sizeof *pending);
-    if (query == NULL || pending == NULL)
+    if (pending == NULL)
         return fail_memory(call->err);
     if (!input_check_keys(call->input, "The input", STRINGS_OF(keys), call->err) ||
-        !stitched_check_json(call->access, call->input, call->arena, query, call->err))
+        !stitched_check_json(call->access, call->input, call->arena, &pending->query, call->err))
         return false;
-    *pending = (struct pending_query){ .connection = call->config->stitch.name,
-                                       .sql = query->statement->text,
-                                       .parts = js_member(call->input, "parts", json_type_array),
-                                       .run = run_pending,
-                                       .detail = query };
+    pending->connection = call->config->stitch.name;
+    pending->sql = pending->query.statement->text;
+    pending->parts = js_member(call->input, "parts", json_type_array);
     call->pending = pending;
     return true;
 }

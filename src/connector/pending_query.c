@@ -1,8 +1,16 @@
-#include "connector/query_result.h"
+#include "connector/pending_query.h"
 
+#include "data/report.h"
 #include "base/buf.h"
 
 #include <string.h>
+
+struct json_object *pending_query_show(const struct pending_query *query, struct json_object *data)
+{
+    data = js_with(data, "connection", js_string(query->connection));
+    data = js_with(data, "sql", js_string(query->sql));
+    return query->parts != NULL ? js_with(data, "parts", json_object_get(query->parts)) : data;
+}
 
 static const char *write_note(const struct tablechat_call *call, const struct report *report,
                               size_t shown)
@@ -113,16 +121,28 @@ static const char *summarise(struct arena *arena, const struct report *report, s
     return buf_text(&summary);
 }
 
-bool query_result_set(struct tablechat_call *call, const struct report *report,
-                      const char *result_id)
+static bool report_query(const struct tablechat_call *call, struct report *report_out)
 {
+    const struct query *query = &call->pending->query;
+    struct query_result result;
+    if (query->stitched != NULL)
+        return report_stitched(query, call->question, call->arena, report_out, call->err);
+    return report_run(query, call->arena, &result, call->err) &&
+           report_make(query, &result, call->question, call->arena, report_out, call->err);
+}
+
+bool pending_query_run(struct tablechat_call *call, const char *result_id)
+{
+    struct report report;
     size_t shown;
+    if (!report_query(call, &report))
+        return false;
     call->event =
-        (struct call_event){ "result", js_own(call->arena, report_to_json(report, result_id)) };
-    if (call->event.data == NULL || !fit_for_model(call, report, &shown))
+        (struct call_event){ "result", js_own(call->arena, report_to_json(&report, result_id)) };
+    if (call->event.data == NULL || !fit_for_model(call, &report, &shown))
         return fail_memory(call->err);
-    call->decrypted = report->decrypted;
-    call->rows = report->result.rows.count;
-    call->summary = summarise(call->arena, report, shown);
+    call->decrypted = report.decrypted;
+    call->rows = report.result.rows.count;
+    call->summary = summarise(call->arena, &report, shown);
     return call->summary != NULL || fail_memory(call->err);
 }
