@@ -13,7 +13,7 @@ static bool check_name(const struct part_text *parts, size_t index, struct error
 {
     const char *name = parts[index].name;
     size_t size = strspn(name, TEXT_ALPHANUMERIC "_");
-    if (name[size] != '\0' || size > LONGEST_PART_NAME || strchr("0123456789", name[0]) != NULL ||
+    if (name[size] != '\0' || size > LONGEST_PART_NAME || strchr(TEXT_DIGITS, name[0]) != NULL ||
         text_starts_nocase(name, "sqlite_") || text_starts_nocase(name, "tablechat_"))
         return fail(err, ERROR_INVALID_REQUEST,
                     "The name of part %zu must be up to %d ASCII letters, digits and underscores, "

@@ -50,16 +50,15 @@ static bool parse_hex(struct arena *arena, const struct column *column, const ch
                       struct db_value *value_out, struct error *err)
 {
     size_t size = strlen(text) / 2;
-    if (text[size * 2] != '\0' || strspn(text, "0123456789abcdefABCDEF") != size * 2)
-        return fail(err, ERROR_INVALID_REQUEST, "%s takes bytes written in hexadecimal.",
-                    column->tool_name);
     char *bytes = arena_alloc(arena, size + 1);
     if (bytes == NULL)
         return fail_memory(err);
-    for (size_t i = 0; i < size; i++) {
-        const char pair[] = { text[i * 2], text[i * 2 + 1], '\0' };
-        bytes[i] = (char)strtol(pair, NULL, 16);
-    }
+    size_t count = 0;
+    while (text_hex_byte(text + 2 * count, &bytes[count]))
+        count++;
+    if (text[2 * count] != '\0')
+        return fail(err, ERROR_INVALID_REQUEST, "%s takes bytes written in hexadecimal.",
+                    column->tool_name);
     *value_out = (struct db_value){ DB_BINARY, bytes, size };
     return true;
 }
