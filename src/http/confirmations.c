@@ -33,11 +33,15 @@ bool handle_decision(struct request *request, struct error *err)
     if (!store_find(&request->chat, request->parameters[0], &conversation, err))
         return err->code == ERROR_NOT_FOUND ? registry_fail_unknown(err) : false;
     const struct binding binding = { &request->caller, conversation.id.data };
+    /* Printed first, so that a decision that was taken is never answered with an error. */
+    const char *reply =
+        js_print(request->chat.arena, js_object("confirmationId", js_string(id), "approved",
+                                                js_bool(decision.approved), NULL));
+    if (reply == NULL)
+        return fail_memory(err);
     if (!registry_decide(request->app->chat.registry, binding, id, decision, request->chat.arena,
                          err))
         return false;
-    return response_json(
-        request, 200,
-        js_object("confirmationId", js_string(id), "approved", js_bool(decision.approved), NULL),
-        err);
+    response_send(request, 200, RESPONSE_JSON_TYPE, reply, strlen(reply));
+    return true;
 }

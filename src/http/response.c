@@ -3,8 +3,6 @@
 #include <stdio.h>
 #include <string.h>
 
-static const char json_media_type[] = "application/json";
-
 static const char *status_phrase(int status)
 {
     static const struct {
@@ -120,7 +118,7 @@ bool response_json(struct request *request, int status, struct json_object *body
 {
     const char *text = js_text(body);
     if (text != NULL)
-        response_send(request, status, json_media_type, text, strlen(text));
+        response_send(request, status, RESPONSE_JSON_TYPE, text, strlen(text));
     json_object_put(body);
     return text != NULL || fail_memory(err);
 }
@@ -136,7 +134,7 @@ void response_error(struct request *request, const struct error *err)
         body = js_with(body, "loginUrl", js_string(request->app->config->auth.login_url));
     struct error unsent;
     if (!response_json(request, status_of(code), body, &unsent))
-        response_send(request, 500, json_media_type, no_memory, strlen(no_memory));
+        response_send(request, 500, RESPONSE_JSON_TYPE, no_memory, strlen(no_memory));
 }
 
 void response_unavailable(struct request *request)

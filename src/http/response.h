@@ -4,6 +4,8 @@
 
 #include "http/request.h"
 
+#define RESPONSE_JSON_TYPE "application/json"
+
 /* The error that can be sent when none can be built. */
 #define RESPONSE_NO_MEMORY                                                                         \
     "{\"code\":\"internal-error\",\"message\":\"" ERROR_NO_MEMORY_MESSAGE "\"}"
