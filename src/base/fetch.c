@@ -268,17 +268,14 @@ static struct curl_slist *header_list(struct arena *arena, struct strings header
     return list;
 }
 
-static bool set_request(struct transfer *transfer, struct arena *arena)
+static bool set_request(struct transfer *transfer, struct curl_slist *headers, char *cause)
 {
     CURL *easy = transfer->client.easy;
     const struct fetch_request *request = transfer->request;
     if (request->accepts_compression && !SET(easy, ACCEPT_ENCODING, ""))
         return false;
-    struct curl_slist *headers = header_list(arena, request->headers);
-    char *cause = arena_alloc(arena, CURL_ERROR_SIZE);
     transfer->response->cause = cause;
-    return headers != NULL && cause != NULL && SET(easy, URL, request->url) &&
-           SET(easy, HTTPHEADER, headers) &&
+    return SET(easy, URL, request->url) && SET(easy, HTTPHEADER, headers) &&
            (request->body == NULL || SET(easy, POSTFIELDS, request->body)) &&
            SET(easy, ERRORBUFFER, cause) && SET(easy, HEADERFUNCTION, on_header) &&
            SET(easy, HEADERDATA, transfer) && SET(easy, WRITEFUNCTION, on_body) &&
@@ -368,14 +365,19 @@ bool fetch_post(struct fetch_pool *pool, struct job *job, const struct fetch_req
     struct transfer transfer = { .request = request, .response = response_out };
     if (!job_check(job, err))
         return false;
+    struct curl_slist *headers = header_list(arena, request->headers);
+    char *cause = arena_alloc(arena, CURL_ERROR_SIZE);
+    if (headers == NULL || cause == NULL)
+        return fail_memory(err);
     if (!take_client(pool, &transfer.client))
         return fail_curl(err, "could not start");
 
     CURL *easy = transfer.client.easy;
     CURLcode result = CURLE_OK;
-    bool ran = set_policy(easy) && set_trust(easy, pool->ca_file) && set_request(&transfer, arena)
-                   ? run(&transfer, job, &result, err)
-                   : fail_curl(err, "could not set an option");
+    bool ran =
+        set_policy(easy) && set_trust(easy, pool->ca_file) && set_request(&transfer, headers, cause)
+            ? run(&transfer, job, &result, err)
+            : fail_curl(err, "could not set an option");
     /* This closes the connection of a transfer that is not finished. */
     curl_multi_remove_handle(transfer.client.multi, easy);
     return_client(pool, transfer.client);

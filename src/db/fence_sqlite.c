@@ -50,34 +50,45 @@ static int authorize(void *unused, int action, const char *first, const char *se
     return is_allowed(action, first, second) ? SQLITE_OK : SQLITE_DENY;
 }
 
-static bool is_refused(struct db_connection *connection, const char *text, const char *words)
+/* Tries a harmless statement that only the fence refuses, with `words`. `gap` says what is wrong
+ * with a library that does not. */
+static bool check_refused(struct db_connection *connection, const char *text, const char *words,
+                          const char *gap, struct error *err)
 {
-    struct error expected;
+    struct error refusal;
     connection->has_failure = false;
-    return !db_command(connection, &expected, "%s", text) && connection->has_failure &&
-           strstr(connection->failure.text, words) != NULL;
+    bool ran = db_command(connection, &refusal, "%s", text);
+    if (!ran && !connection->has_failure) {
+        *err = refusal; /* ours, and not SQLite's */
+        return false;
+    }
+    return (!ran && strstr(connection->failure.text, words) != NULL) ||
+           fail(err, ERROR_CONFIGURATION,
+                "Queries on the database \"%s\" cannot be fenced in, because of its SQLite "
+                "library: %s. Use SQLite 3.29 or later, built with its default features.",
+                connection->options->name, gap);
 }
 
-static bool can_be_stopped(struct db_connection *connection)
+static bool check_stoppable(struct db_connection *connection, struct error *err)
 {
     atomic_store(&connection->interrupted, true);
-    bool stopped = is_refused(connection,
-                              "WITH RECURSIVE r (n) AS (SELECT 1 UNION ALL SELECT n + 1 FROM r"
-                              " WHERE n < 10000) SELECT max(n) FROM r",
-                              "interrupt");
+    bool stopped = check_refused(connection,
+                                 "WITH RECURSIVE r (n) AS (SELECT 1 UNION ALL SELECT n + 1 FROM r"
+                                 " WHERE n < 10000) SELECT max(n) FROM r",
+                                 "interrupt", "it cannot stop a statement", err);
     atomic_store(&connection->interrupted, false);
     return stopped;
 }
 
-/* Harmless statements that only the fence refuses. Names the part that fails, or is NULL. */
-static const char *find_gap(struct db_connection *connection)
+static bool check_fence(struct db_connection *connection, struct error *err)
 {
-    if (!is_refused(connection, "PRAGMA query_only", "not authorized") ||
-        !is_refused(connection, "SELECT load_extension('') WHERE 0", "not authorized"))
-        return "it does not ask what a statement may do";
-    if (!is_refused(connection, "SELECT \"tablechat_absent\"", "no such column"))
-        return "it takes an unknown name for a string";
-    return can_be_stopped(connection) ? NULL : "it cannot stop a statement";
+    static const char unasked[] = "it does not ask what a statement may do";
+    return check_refused(connection, "PRAGMA query_only", "not authorized", unasked, err) &&
+           check_refused(connection, "SELECT load_extension('') WHERE 0", "not authorized", unasked,
+                         err) &&
+           check_refused(connection, "SELECT \"tablechat_absent\"", "no such column",
+                         "it takes an unknown name for a string", err) &&
+           check_stoppable(connection, err);
 }
 
 void db_sqlite_restrict(sqlite3 *handle)
@@ -96,12 +107,7 @@ static bool set_up(struct db_connection *connection, struct error *err)
         !db_command(connection, err, "PRAGMA query_only = 1"))
         return false;
     db_sqlite_restrict(connection->sqlite);
-    const char *gap = find_gap(connection);
-    return gap == NULL ||
-           fail(err, ERROR_CONFIGURATION,
-                "Queries on the database \"%s\" cannot be fenced in, because of its SQLite "
-                "library: %s. Use SQLite 3.29 or later, built with its default features.",
-                connection->options->name, gap);
+    return check_fence(connection, err);
 }
 
 bool db_sqlite_report(struct db_connection *connection, struct error *err)
