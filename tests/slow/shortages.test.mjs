@@ -13,14 +13,17 @@ import { STREAMS_BODIES } from '../support/uploads.mjs';
 // With one of each, a lock or a connection that a failure leaked would stop the next turn.
 const SCARCE = { config: { chat: { 'max-streams': 1 } }, connection: { 'pool-size': 1 } };
 
-/** Calls `arm(1)`, `arm(2)` and so on, each before a turn, until one ends unstruck. Gives the outcomes. */
-async function sweep(site, client, faults, arm, plot) {
+/**
+ * Calls `arm(1)`, `arm(2)` and so on, each before a turn, until one ends unstruck. Every error must
+ * match `cause`. Gives the outcomes.
+ */
+async function sweep(site, client, faults, { arm, cause, ...plot }) {
   const outcomes = [];
   for (let moment = 1; ; moment++) {
     arm(moment);
     const story = await site.attempt(client, { ...plot, relieve: () => faults.lift() });
     faults.lift();
-    assertTyped(story);
+    assertTyped(story, cause);
     site.model.requests.length = 0;
     if (!faults.victim) {
       assert.ok(story.isFlawless, String(story));
@@ -41,7 +44,7 @@ describe('memory', { concurrency: 2 }, () => {
       const ann = server.as('ann');
       await ann.read('/conversations');
       const arm = () => faults.arm('memory', 1, fault);
-      outcomes.push(...(await sweep(site, ann, faults, arm, { queries: true })));
+      outcomes.push(...(await sweep(site, ann, faults, { arm, cause: /ran out of memory/, queries: true })));
       await assertUnharmed(site, ann);
       await server.stop();
     }
@@ -79,7 +82,7 @@ describe('disk', { concurrency: 2 }, () => {
       const ann = server.as('ann');
       await assertServes(site, ann);
       const fill = (moment) => faults.arm('disk', moment, { lasts: true });
-      const outcomes = await sweep(site, ann, faults, fill);
+      const outcomes = await sweep(site, ann, faults, { arm: fill, cause: /could not use its storage/ });
       assertSeen(outcomes, 'refused', 'failed', 'applied');
       await assertUnharmed(site, ann);
       assert.equal(faults.starts, 1);
@@ -100,7 +103,7 @@ describe('disk', { concurrency: 2 }, () => {
         for (const name of readdirSync(state)) rmSync(join(state, name), { recursive: true, force: true });
         faults.arm('disk', moment, { lasts: true });
       };
-      const outcomes = await sweep(site, ann, faults, fill);
+      const outcomes = await sweep(site, ann, faults, { arm: fill, cause: /its state folder/ });
       assertSeen(outcomes, 'refused', 'unproposed', 'applied');
 
       const id = await ann.create();

@@ -9,7 +9,7 @@ import assert from 'node:assert/strict';
 
 import { createDatabase } from './databases.mjs';
 import { RECORDED, TRAIL_TABLES, WRITABLE } from './orders.mjs';
-import { assertRefused, createServedSite } from './responder.mjs';
+import { createServedSite } from './responder.mjs';
 
 export const OPERATIONS = ['insert', 'update', 'delete'];
 
@@ -100,10 +100,14 @@ class Story {
     return this.all('write-result')[0]?.outcome ?? (this.sentApproval ? 'untold' : 'unproposed');
   }
 
+  /** The summary of each tool call that failed. */
+  get failedTools() {
+    return this.all('tool').map(({ summary }) => summary).filter((summary) => summary.startsWith('Failed'));
+  }
+
   get isFlawless() {
-    const failed = this.all('tool').some(({ summary }) => summary.startsWith('Failed'));
     const whole = this.outcome === 'applied' && this.stream.last.event === 'done';
-    return whole && !failed && this.refusals.length === 0 && !this.stream.last.data.warnings;
+    return whole && this.failedTools.length + this.refusals.length === 0 && !this.stream.last.data.warnings;
   }
 
   toString() {
@@ -113,13 +117,15 @@ class Story {
   }
 }
 
-/** Every failure that the client saw was an error of ours, and blamed neither it nor the model. */
-export function assertTyped(story) {
+/** Every failure that the client saw was an error of ours, whose message matches `cause`. */
+export function assertTyped(story, cause = /\S/) {
   const statuses = { 'internal-error': 500, unavailable: 503 };
-  for (const [i, reply] of story.refusals.entries()) {
-    // A second try at an approval finds nothing if the first was taken after all.
-    if (i > 0 && reply.status === 404) assertRefused(reply, 404, 'not-found');
-    else assert.equal(reply.status, statuses[reply.json?.code], String(story));
+  for (const { status, json } of story.refusals) {
+    assert.ok(json && status === statuses[json.code], String(story));
+  }
+  const errors = [...story.refusals.map(({ json }) => json), ...story.all('error')];
+  for (const text of [...errors.map(({ message }) => message), ...story.failedTools]) {
+    assert.match(text, cause, String(story));
   }
   if (!story.stream) return;
   const { event, data } = story.stream.last ?? {};
