@@ -1,6 +1,7 @@
 #include "db/cell.h"
 
 #include <stdlib.h>
+#include <string.h>
 
 #define FIRST_CAPACITY (2 * KIB)
 
@@ -50,6 +51,18 @@ bool db_cell_read(struct db_connection *connection, size_t number, bool binary, 
         if (room > wanted)
             room = wanted < FIRST_CAPACITY ? FIRST_CAPACITY : wanted + 1;
     }
+    cell->bytes[cell->size] = '\0';
+    return true;
+}
+
+bool db_cell_set(struct db_cell *cell, const void *bytes, size_t size, size_t wanted)
+{
+    cell->whole_size = size;
+    cell->size = size <= wanted ? size : wanted + 1;
+    if (!grow(cell, cell->size + 1))
+        return false;
+    if (size > 0)
+        memcpy(cell->bytes, bytes, cell->size);
     cell->bytes[cell->size] = '\0';
     return true;
 }

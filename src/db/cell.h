@@ -17,4 +17,7 @@ struct db_cell {
 MUST_CHECK bool db_cell_read(struct db_connection *connection, size_t number, bool binary,
                              size_t wanted, struct db_cell *cell, struct error *err);
 
+/* Fills the cell likewise from a value that is in memory. False without memory. */
+MUST_CHECK bool db_cell_set(struct db_cell *cell, const void *bytes, size_t size, size_t wanted);
+
 #endif

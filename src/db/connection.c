@@ -5,6 +5,7 @@
 #include "db/fence.h"
 #include "db/mysql_family.h"
 #include "db/sqlite_hook.h"
+#include "db/sqlite_statement.h"
 
 #include <stdlib.h>
 #include <string.h>
@@ -127,6 +128,7 @@ void db_disconnect(struct db_connection *connection)
 {
     if (connection == NULL)
         return;
+    db_sqlite_forget(connection);
     /* A driver may refuse to part from a transaction that it believes to be open. */
     if (connection->connected && !SQL_SUCCEEDED(SQLDisconnect(connection->handle))) {
         SQLEndTran(SQL_HANDLE_DBC, connection->handle, SQL_ROLLBACK);

@@ -34,8 +34,9 @@ struct db_connection {
     int64_t deadline;        /* of the running statement, as a clock_ms() value */
     atomic_bool interrupted; /* and so never used again, as the interrupt may land late */
 
-    struct sqlite3 *sqlite; /* the driver's own handle, if the hook saw it */
-    int64_t session_id;     /* on MySQL and MariaDB */
+    struct sqlite3 *sqlite;            /* the driver's own handle, if the hook saw it */
+    struct sqlite3_stmt *compiled[32]; /* on that handle: the latest first, with gaps of NULL */
+    int64_t session_id;                /* on MySQL and MariaDB */
 
     struct db_connection *next_idle;
 };
@@ -100,10 +101,5 @@ bool db_connection_fail(struct db_connection *connection, SQLSMALLINT handle_typ
 /* The same for a diagnostic that is in hand. */
 bool db_connection_report(struct db_connection *connection, const struct db_diagnostic *diagnostic,
                           struct error *err);
-
-/* Reads the result of an executed statement, as `sql` describes it. */
-MUST_CHECK bool db_fetch(struct db_connection *connection, struct job *job, SQLHSTMT statement,
-                         const struct db_sql *sql, struct arena *arena, struct db_rows *rows_out,
-                         struct error *err);
 
 #endif

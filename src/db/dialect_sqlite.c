@@ -333,4 +333,5 @@ const struct db_dialect db_sqlite = {
     .fence = &db_sqlite_fence,
     .interrupt = interrupt,
     .faults = faults,
+    .has_one_writer = true,
 };

@@ -79,6 +79,7 @@ struct db_dialect {
     /* Stops the running statement from another thread. NULL for SQLCancel(). */
     void (*interrupt)(struct db_connection *connection);
     const struct db_fault_rule *faults; /* ended by a zeroed rule */
+    bool has_one_writer;                /* a transaction locks the whole database */
     bool needs_query_timeout;           /* set_up() has no way to bound statements */
 };
 

@@ -2,6 +2,8 @@
 #include "db/connection.h"
 
 #include "base/clock.h"
+#include "db/result.h"
+#include "db/sqlite_statement.h"
 
 #include <string.h>
 
@@ -16,6 +18,11 @@ struct call {
     size_t *matched_out;
     const struct db_visitor *visitor;
 };
+
+static SQLRETURN execute_text(SQLHSTMT statement, const void *text)
+{
+    return SQLExecDirect(statement, (SQLCHAR *)text, SQL_NTS);
+}
 
 static void interrupt(void *argument)
 {
@@ -105,12 +112,46 @@ static bool count_matches(struct db_connection *connection, size_t *matched_out,
     return true;
 }
 
+static bool advance(struct db_connection *connection, bool *has_row_out, struct error *err)
+{
+    SQLRETURN result = SQLFetch(connection->running);
+    *has_row_out = SQL_SUCCEEDED(result);
+    return *has_row_out || result == SQL_NO_DATA ||
+           db_connection_fail(connection, SQL_HANDLE_STMT, connection->running, err);
+}
+
+/* Passes over the row counts with which a batch may begin. */
+static bool fetch(struct db_connection *connection, struct job *job, const struct call *call,
+                  struct error *err)
+{
+    SQLSMALLINT width = 0;
+    SQLRETURN result;
+    do
+        result = SQLNumResultCols(connection->running, &width);
+    while (SQL_SUCCEEDED(result) && width == 0 &&
+           SQL_SUCCEEDED(result = SQLMoreResults(connection->running)));
+    if (!SQL_SUCCEEDED(result) && result != SQL_NO_DATA)
+        return db_connection_fail(connection, SQL_HANDLE_STMT, connection->running, err);
+    const struct db_cursor cursor = { (size_t)width, advance, db_cell_read };
+    return db_fetch(connection, job, cursor, call->sql, call->arena, call->rows_out, err);
+}
+
+/* What `generic` prints is meant for a driver, even if the engine is SQLite. */
+static bool bypasses_driver(const struct db_connection *connection, const struct call *call)
+{
+    return connection->engine == &db_sqlite && connection->dialect == &db_sqlite &&
+           call->start == execute_text && call->visitor == NULL;
+}
+
 static bool perform(struct db_connection *connection, struct job *job, const struct call *call,
                     struct arena *scratch, struct error *err)
 {
     const struct db_sql *sql = call->sql;
     if (sql->parameter_count > INT16_MAX)
         return fail(err, ERROR_INVALID_REQUEST, "A statement takes at most %d values.", INT16_MAX);
+    if (bypasses_driver(connection, call))
+        return db_sqlite_run(connection, job, call->argument, sql, call->arena, call->rows_out,
+                             call->matched_out, err);
     SQLLEN *sizes = arena_array(scratch, sql->parameter_count, sizeof *sizes);
     if (sizes == NULL)
         return fail_memory(err);
@@ -124,16 +165,10 @@ static bool perform(struct db_connection *connection, struct job *job, const str
               start(connection, job, call, err) &&
               (call->matched_out == NULL || count_matches(connection, call->matched_out, err)) &&
               (call->visitor == NULL || call->visitor->visit(statement, call->visitor->argument)) &&
-              (call->rows_out == NULL ||
-               db_fetch(connection, job, statement, sql, call->arena, call->rows_out, err));
+              (call->rows_out == NULL || fetch(connection, job, call, err));
     connection->running = NULL;
     SQLFreeHandle(SQL_HANDLE_STMT, statement);
     return ok;
-}
-
-static SQLRETURN execute_text(SQLHSTMT statement, const void *text)
-{
-    return SQLExecDirect(statement, (SQLCHAR *)text, SQL_NTS);
 }
 
 static SQLRETURN prepare_text(SQLHSTMT statement, const void *text)

@@ -34,11 +34,10 @@ struct db_fence {
 extern const struct db_fence db_sqlite_fence, db_postgresql_fence, db_mysql_fence,
     db_sqlserver_fence, db_generic_fence;
 
-/* Steps of the SQLite fence that a scratch database shares: set its limits and authorizer, fill an
- * answer, and fill `err` for the handle's last failure. */
+/* Steps of the SQLite fence that a scratch database shares: set its limits and authorizer, and
+ * fill an answer. */
 void db_sqlite_restrict(struct sqlite3 *handle);
 MUST_CHECK bool db_sqlite_answer(struct db_attempt *attempt);
-bool db_sqlite_report(struct db_connection *connection, struct error *err);
 
 /* Refuses text that could be more than one SELECT, in a way that owes nothing to the gate. */
 MUST_CHECK bool db_is_lone_select(const struct db_connection *connection, const char *text,

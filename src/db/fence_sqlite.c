@@ -4,9 +4,9 @@
 #include "db/mistake.h"
 #include "db/number.h"
 #include "db/spelling.h"
+#include "db/sqlite_statement.h"
 
 #include <sqlite3.h>
-#include <stdio.h>
 #include <string.h>
 
 enum {
@@ -110,34 +110,9 @@ static bool set_up(struct db_connection *connection, struct error *err)
     return check_fence(connection, err);
 }
 
-bool db_sqlite_report(struct db_connection *connection, struct error *err)
-{
-    struct db_diagnostic diagnostic = { "HY000", sqlite3_errcode(connection->sqlite) & 0xFF, "" };
-    snprintf(diagnostic.text, sizeof diagnostic.text, "%s", sqlite3_errmsg(connection->sqlite));
-    return db_connection_report(connection, &diagnostic, err);
-}
-
 static bool engine_failed(const struct db_attempt *attempt)
 {
     return db_sqlite_report(attempt->connection, attempt->err);
-}
-
-static int bind_parameter(sqlite3_stmt *statement, int number, const struct db_parameter *parameter)
-{
-    const void *data = parameter->data;
-    if (data == NULL)
-        return sqlite3_bind_null(statement, number);
-    switch (parameter->c_type) {
-    case SQL_C_SBIGINT:
-        return sqlite3_bind_int64(statement, number, *(const int64_t *)data);
-    case SQL_C_DOUBLE:
-        return sqlite3_bind_double(statement, number, *(const double *)data);
-    case SQL_C_BINARY:
-        return sqlite3_bind_blob64(statement, number, data, parameter->size, SQLITE_STATIC);
-    default:
-        return sqlite3_bind_text64(statement, number, data, parameter->size, SQLITE_STATIC,
-                                   SQLITE_UTF8);
-    }
 }
 
 /* NULL if each value brings its own type. */
@@ -213,14 +188,11 @@ static enum db_type type_of_column(const struct db_attempt *attempt, size_t inde
 
 static bool read_rows(struct db_attempt *attempt, sqlite3_stmt *statement)
 {
-    const struct db_sql *sql = attempt->query->sql;
     if (!sqlite3_stmt_readonly(statement))
         return db_mistake_report(DB_MISTAKE_WRITE, attempt->err);
-    if (!db_answer_check_width(attempt, (size_t)sqlite3_column_count(statement)))
+    if (!db_answer_check_width(attempt, (size_t)sqlite3_column_count(statement)) ||
+        !db_sqlite_bind(attempt->connection, statement, attempt->query->sql, attempt->err))
         return false;
-    for (size_t i = 0; i < sql->parameter_count; i++)
-        if (bind_parameter(statement, (int)i + 1, &sql->parameters[i]) != SQLITE_OK)
-            return engine_failed(attempt);
     for (int result; !attempt->answer.rows.more;) {
         if ((result = sqlite3_step(statement)) == SQLITE_DONE)
             break;

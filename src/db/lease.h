@@ -16,4 +16,9 @@ struct db_connection *db_lease(struct db_pool *pool, struct job *job, enum db_us
 /* Takes a connection back, and closes it if it is broken. Accepts NULL. */
 void db_release(struct db_pool *pool, struct db_connection *connection);
 
+/* Where an engine has one writer at a time, a pool's transactions wait here for each other, with no
+ * connection in hand. The engine's own wait would poll. Leave only after entering. */
+MUST_CHECK bool db_enter_writing(struct db_pool *pool, struct error *err);
+void db_leave_writing(struct db_pool *pool);
+
 #endif

@@ -37,13 +37,14 @@ libtablechat_a_SOURCES += \
 	src/db/pool.c src/db/pool.h \
 	src/db/printer.h \
 	src/db/query.c src/db/query.h \
-	src/db/result.c \
+	src/db/result.c src/db/result.h \
 	src/db/scratch.c src/db/scratch.h src/db/scratch_state.h \
 	src/db/scratch_functions.c src/db/scratch_tally.c \
 	src/db/session_zone.c \
 	src/db/spelling.c src/db/spelling.h \
 	src/db/sqlite_hook.c src/db/sqlite_hook.h \
 	src/db/sqlite_meter.c src/db/sqlite_meter.h \
+	src/db/sqlite_statement.c src/db/sqlite_statement.h \
 	src/db/statement.c src/db/statement.h \
 	src/db/survey.c src/db/survey.h \
 	src/db/transaction.c \

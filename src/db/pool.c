@@ -12,20 +12,30 @@
 struct db_pool {
     struct db_options options;
     pthread_mutex_t mutex;
-    pthread_cond_t changed;
+    pthread_cond_t changed, writer_left;
     struct db_connection *idle; /* the last one used comes first */
     int lent;                   /* including those that are still connecting */
+    int writers;
+    bool has_one_writer; /* known once a connection has come back */
 };
+
+static bool make_locks(struct db_pool *pool)
+{
+    if (!clock_cond_init(&pool->changed))
+        return false;
+    if (clock_cond_init(&pool->writer_left)) {
+        if (pthread_mutex_init(&pool->mutex, NULL) == 0)
+            return true;
+        pthread_cond_destroy(&pool->writer_left);
+    }
+    pthread_cond_destroy(&pool->changed);
+    return false;
+}
 
 struct db_pool *db_pool_new(const struct db_options *options)
 {
     struct db_pool *pool = calloc(1, sizeof *pool);
-    if (pool == NULL || !db_sqlite_install_hook() || !clock_cond_init(&pool->changed)) {
-        free(pool);
-        return NULL;
-    }
-    if (pthread_mutex_init(&pool->mutex, NULL) != 0) {
-        pthread_cond_destroy(&pool->changed);
+    if (pool == NULL || !db_sqlite_install_hook() || !make_locks(pool)) {
         free(pool);
         return NULL;
     }
@@ -43,6 +53,7 @@ void db_pool_free(struct db_pool *pool)
         db_disconnect(connection);
     }
     pthread_cond_destroy(&pool->changed);
+    pthread_cond_destroy(&pool->writer_left);
     pthread_mutex_destroy(&pool->mutex);
     free(pool);
 }
@@ -112,6 +123,7 @@ static void give_back(struct db_pool *pool, struct db_connection *connection)
     }
     pthread_mutex_lock(&pool->mutex);
     if (connection != NULL) {
+        pool->has_one_writer = connection->engine->has_one_writer;
         connection->next_idle = pool->idle;
         pool->idle = connection;
     }
@@ -149,6 +161,35 @@ struct db_connection *db_lease(struct db_pool *pool, struct job *job, enum db_us
     }
     give_back(pool, connection);
     return NULL;
+}
+
+static bool admits_writer(const struct db_pool *pool)
+{
+    return pool->writers == 0 || !pool->has_one_writer;
+}
+
+bool db_enter_writing(struct db_pool *pool, struct error *err)
+{
+    int64_t deadline = clock_ms() + pool->options.timeout * 1000LL;
+    pthread_mutex_lock(&pool->mutex);
+    while (!admits_writer(pool) && clock_wait(&pool->writer_left, &pool->mutex, deadline))
+        continue;
+    bool admitted = admits_writer(pool);
+    pool->writers += admitted;
+    pthread_mutex_unlock(&pool->mutex);
+    if (!admitted) {
+        db_fault_report(DB_FAULT_BUSY, pool->options.name, NULL, err);
+        error_detail(err, "other writes went on for %d s", pool->options.timeout);
+    }
+    return admitted;
+}
+
+void db_leave_writing(struct db_pool *pool)
+{
+    pthread_mutex_lock(&pool->mutex);
+    pool->writers--;
+    pthread_cond_signal(&pool->writer_left);
+    pthread_mutex_unlock(&pool->mutex);
 }
 
 static bool with_connection(struct db_pool *pool, struct job *job, db_work *work, void *argument,

@@ -1,8 +1,7 @@
-/* Reads a result into values. Sizes that a driver reports for a column are never believed. */
-#include "db/connection.h"
+/* Sizes that a driver reports for a column are never believed. */
+#include "db/result.h"
 
 #include "db/catalog_query.h"
-#include "db/cell.h"
 #include "db/spelling.h"
 #include "db/sqlite_hook.h"
 
@@ -11,7 +10,7 @@
 
 struct reader {
     struct db_connection *connection;
-    SQLHSTMT statement;
+    struct db_cursor cursor;
     const struct db_item *items;
     size_t item_count;
     struct db_cell *cells; /* one for each item */
@@ -21,15 +20,10 @@ struct reader {
 
 static const struct db_column plain_text = { .type = DB_TEXT };
 
-static bool driver_failed(const struct reader *reader)
-{
-    return db_connection_fail(reader->connection, SQL_HANDLE_STMT, reader->statement, reader->err);
-}
-
 static bool read_cell(const struct reader *reader, size_t number, bool binary, size_t wanted,
                       struct db_cell *cell)
 {
-    return db_cell_read(reader->connection, number, binary, wanted, cell, reader->err);
+    return reader->cursor.read(reader->connection, number, binary, wanted, cell, reader->err);
 }
 
 static bool is_binary(const struct db_item *item)
@@ -64,7 +58,7 @@ static bool is_padded(const struct reader *reader, size_t number)
     static const char *const names[] = { "char", "character", "nchar", "bpchar" };
     char declared[64] = "";
     char base[sizeof declared];
-    SQLColAttribute(reader->statement, (SQLUSMALLINT)number, SQL_DESC_TYPE_NAME, declared,
+    SQLColAttribute(reader->connection->running, (SQLUSMALLINT)number, SQL_DESC_TYPE_NAME, declared,
                     sizeof declared - 1, NULL, NULL);
     return strings_contain((struct strings){ names, COUNT_OF(names) },
                            db_declared_type(declared, base, sizeof base).base);
@@ -144,9 +138,11 @@ static bool read_rows(const struct reader *reader, struct job *job, const struct
     for (size_t skip = sql->skip, bytes = 0;;) {
         if (job != NULL && !job_check(job, reader->err))
             return false;
-        SQLRETURN result = SQLFetch(reader->statement);
-        if (!SQL_SUCCEEDED(result))
-            return result == SQL_NO_DATA || driver_failed(reader);
+        bool has_row;
+        if (!reader->cursor.advance(reader->connection, &has_row, reader->err))
+            return false;
+        if (!has_row)
+            return true;
         bool full = rows->count == sql->limit || bytes > sql->byte_budget;
         bool counts = true;
         if ((sql->expected_count > 0 || (skip == 0 && !full)) && !read_row(reader, &counts))
@@ -162,19 +158,6 @@ static bool read_rows(const struct reader *reader, struct job *job, const struct
             return false;
         }
     }
-}
-
-/* Passes over the row counts with which a batch may begin. */
-static bool find_result(const struct reader *reader, size_t *width_out)
-{
-    SQLSMALLINT width = 0;
-    SQLRETURN result;
-    do
-        result = SQLNumResultCols(reader->statement, &width);
-    while (SQL_SUCCEEDED(result) && width == 0 &&
-           SQL_SUCCEEDED(result = SQLMoreResults(reader->statement)));
-    *width_out = (size_t)width;
-    return SQL_SUCCEEDED(result) || result == SQL_NO_DATA || driver_failed(reader);
 }
 
 static bool describe(struct reader *reader, size_t width)
@@ -197,13 +180,13 @@ static bool describe(struct reader *reader, size_t width)
     return true;
 }
 
-bool db_fetch(struct db_connection *connection, struct job *job, SQLHSTMT statement,
+bool db_fetch(struct db_connection *connection, struct job *job, struct db_cursor cursor,
               const struct db_sql *sql, struct arena *arena, struct db_rows *rows_out,
               struct error *err)
 {
-    struct reader reader = { connection, statement, sql->items, sql->item_count, NULL, arena, err };
-    size_t width;
-    if (!find_result(&reader, &width) || !describe(&reader, width))
+    struct reader reader = { connection, cursor, sql->items, sql->item_count, NULL, arena, err };
+    size_t width = cursor.width;
+    if (!describe(&reader, width))
         return false;
     reader.cells = calloc(width, sizeof *reader.cells);
     if (reader.cells == NULL)

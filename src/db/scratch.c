@@ -4,6 +4,7 @@
 #include "db/fence.h"
 #include "db/mistake.h"
 #include "db/moment.h"
+#include "db/sqlite_statement.h"
 
 #include <math.h>
 #include <stdio.h>

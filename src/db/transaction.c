@@ -22,16 +22,27 @@ static bool begin(struct db_connection *connection, struct job *job, void *argum
     return db_command(connection, err, "%s", connection->dialect->begin);
 }
 
+static void end(struct db_transaction *transaction)
+{
+    db_release(transaction->pool, transaction->connection);
+    db_leave_writing(transaction->pool);
+    free(transaction);
+}
+
 bool db_begin(struct db_pool *pool, struct db_transaction **transaction_out, struct error *err)
 {
     *transaction_out = NULL;
     struct db_transaction *transaction = calloc(1, sizeof *transaction);
     if (transaction == NULL)
         return fail_memory(err);
+    if (!db_enter_writing(pool, err)) {
+        free(transaction);
+        return false;
+    }
     transaction->pool = pool;
     transaction->connection = db_lease(pool, NULL, DB_ORDINARY, begin, NULL, err);
     if (transaction->connection == NULL) {
-        free(transaction);
+        end(transaction);
         return false;
     }
     *transaction_out = transaction;
@@ -185,12 +196,6 @@ bool db_insert(struct db_transaction *transaction, const struct db_table *table,
     const struct db_insertion insertion = { table, assignments, count };
     return is_sound(transaction, err) &&
            record(transaction, insert(transaction->connection, &insertion, arena, key_out, err));
-}
-
-static void end(struct db_transaction *transaction)
-{
-    db_release(transaction->pool, transaction->connection);
-    free(transaction);
 }
 
 void db_rollback(struct db_transaction *transaction)

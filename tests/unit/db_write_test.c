@@ -201,6 +201,38 @@ static void a_refused_commit_writes_nothing(void **state)
     assert_string_equal(ask("SELECT id FROM t"), "3");
 }
 
+/* More statements than a connection keeps compiled, and each of them again on a new schema. */
+static void repeats_statements(void **state)
+{
+    (void)state;
+    for (int round = 0; round < 2; round++) {
+        run("CREATE TABLE t (%s n INTEGER)", round == 0 ? "" : "padding INTEGER,");
+        run("INSERT INTO t (n) VALUES (%d)", round);
+        for (int i = 0; i < 150; i++) {
+            int addend = i % 3 == 0 ? 0 : i;
+            const struct db_sql *sum = statement(format("SELECT n + %d FROM t", addend));
+            assert_string_equal(spelled(rows_of(sum)), format("%d", round + addend));
+        }
+        run("DROP TABLE t");
+    }
+}
+
+static void a_second_writer_waits_its_turn(void **state)
+{
+    (void)state;
+    struct db_transaction *second;
+    run("CREATE TABLE t (id %s)", key_type());
+    fx.options.timeout = 1;
+    reopen();
+    const struct db_table *t = table("t");
+    begin();
+    assert_false(db_begin(fx.pool, &second, &fx.err));
+    assert_int_equal(fx.err.code, ERROR_UNAVAILABLE);
+    assert_holds(fx.err.detail, "other writes");
+    db_rollback(transaction);
+    assert_string_equal(inserted(t, ""), "1");
+}
+
 static void generic_only_reads(void **state)
 {
     (void)state;
@@ -220,6 +252,8 @@ int main(void)
         ON_ENGINES(never_commits_after_a_failure),
         ON_SQLITE(a_refused_commit_writes_nothing),
         ON_POSTGRESQL(a_refused_commit_writes_nothing),
+        ON_SQLITE(repeats_statements),
+        ON_SQLITE(a_second_writer_waits_its_turn),
         TEST_ON(generic_only_reads, "generic sqlite", 1, SQLITE),
     };
     return run_engine_tests(tests);
