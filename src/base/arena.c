@@ -14,7 +14,7 @@
 #if defined(__SANITIZE_ADDRESS__) || __has_feature(address_sanitizer) || defined(ARENA_UNPOOLED)
 #define SHARED_BLOCK_SIZE 0
 #else
-#define SHARED_BLOCK_SIZE (8 * KIB)
+#define SHARED_BLOCK_SIZE (4 * KIB)
 #endif
 
 struct block {

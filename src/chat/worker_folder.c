@@ -12,16 +12,17 @@
 
 #define LOCK_SUFFIX ".lock"
 
+struct paths {
+    char folder[FILE_LONGEST_PATH];
+    char lock[FILE_LONGEST_PATH];
+};
+
 struct worker_folder {
     const char *root;
     pthread_mutex_t mutex; /* guards the rest */
     char name[WORKER_NAME_LENGTH + 1];
-    int lock;
-};
-
-struct paths {
-    char folder[FILE_LONGEST_PATH];
-    char lock[FILE_LONGEST_PATH];
+    struct paths paths;
+    int lock; /* -1 while there is no folder */
 };
 
 static bool make_paths(const char *root, const char *name, struct paths *paths)
@@ -66,7 +67,7 @@ static void sweep(const char *root)
 
 static bool create(struct worker_folder *folder)
 {
-    struct paths paths;
+    struct paths *paths = &folder->paths;
     int lock;
     if (!file_make_folder(folder->root))
         return false;
@@ -74,15 +75,15 @@ static bool create(struct worker_folder *folder)
     /* Another process's sweep can take a new lock file before its maker does. */
     do {
         if (!crypto_random_hex(folder->name, sizeof folder->name) ||
-            !make_paths(folder->root, folder->name, &paths))
+            !make_paths(folder->root, folder->name, paths))
             return false;
-        lock = file_lock(paths.lock);
+        lock = file_lock(paths->lock);
     } while (lock < 0 && errno == EWOULDBLOCK);
     if (lock < 0)
         return false;
-    if (!file_make_folder(paths.folder)) {
+    if (!file_make_folder(paths->folder)) {
         int cause = errno;
-        file_unlock(paths.lock, lock);
+        file_unlock(paths->lock, lock);
         errno = cause;
         return false;
     }
@@ -93,10 +94,8 @@ static bool create(struct worker_folder *folder)
 /* An admin, or a cleaner of old files, may remove it while the process lives. */
 static void forget_if_removed(struct worker_folder *folder)
 {
-    struct paths paths;
-    if (folder->lock >= 0 && make_paths(folder->root, folder->name, &paths) &&
-        access(paths.folder, F_OK) != 0 && errno == ENOENT) {
-        file_unlock(paths.lock, folder->lock);
+    if (folder->lock >= 0 && access(folder->paths.folder, F_OK) != 0 && errno == ENOENT) {
+        file_unlock(folder->paths.lock, folder->lock);
         folder->lock = -1;
     }
 }
@@ -114,9 +113,8 @@ bool worker_folder_name(struct worker_folder *folder, char name_out[WORKER_NAME_
 static void drop_folder(void *object)
 {
     struct worker_folder *folder = object;
-    struct paths paths;
-    if (folder->lock >= 0 && make_paths(folder->root, folder->name, &paths))
-        remove_locked(&paths, folder->lock);
+    if (folder->lock >= 0)
+        remove_locked(&folder->paths, folder->lock);
     pthread_mutex_destroy(&folder->mutex);
 }
 
