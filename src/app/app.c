@@ -4,6 +4,7 @@
 #include "app/semantic_check.h"
 #include "base/file.h"
 #include "base/zone.h"
+#include "chat/prompt_cache.h"
 #include "chat/registry.h"
 #include "connector/connectors.h"
 
@@ -101,7 +102,8 @@ const struct app *app_open(struct arena *arena, struct job *job, const struct co
 {
     struct app *app = arena_alloc(arena, sizeof *app);
     struct registry *registry = registry_new(arena, config->state_dir);
-    if (app == NULL || registry == NULL ||
+    struct prompt_cache *prompts = prompt_cache_new(arena);
+    if (app == NULL || registry == NULL || prompts == NULL ||
         (config->time_zone != NULL && !zone_adopt(config->time_zone))) {
         problems_add_no_memory(problems);
         return NULL;
@@ -114,6 +116,7 @@ const struct app *app_open(struct arena *arena, struct job *job, const struct co
     app->config = config;
     app->chat.config = config;
     app->chat.registry = registry;
+    app->chat.prompts = prompts;
     app->chat.llm = llm_open(arena, &config->model, problems);
     app->chat.data = data_open(arena, job, config, cache_uses, problems);
     app->chat.connectors = connectors_load(arena, config, problems);

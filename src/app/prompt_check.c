@@ -3,7 +3,6 @@
 #include "chat/prompt.h"
 
 #define LEAST_ROOM (2 * KIB) /* for a question and a small result */
-#define PROMPT_MEMORY_LIMIT (256 * MIB)
 #define LARGE_PROMPT_SIZE (100 * KIB)
 
 /* NULL if there is no tool. */

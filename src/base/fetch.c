@@ -209,8 +209,6 @@ static size_t on_body(char *bytes, size_t one, size_t size, void *context)
         transfer->draining = true;
         transfer->deadline = clock_ms() + DRAIN_TIMEOUT_MS;
     }
-    /* After the callback, because time spent on a slow reader is not the server's silence. */
-    postpone_deadline(transfer);
     return size;
 }
 
@@ -330,6 +328,22 @@ static bool fail_curl(struct error *err, const char *cause)
     return false;
 }
 
+/* Takes in what has arrived, without waiting for more. */
+static CURLMcode catch_up(struct transfer *transfer)
+{
+    const struct fetch_request *request = transfer->request;
+    size_t before = transfer->received;
+    int running;
+    CURLMcode code = curl_multi_perform(transfer->client.multi, &running);
+    if (transfer->received > before) {
+        if (request->on_lull != NULL)
+            request->on_lull(request->context);
+        /* After the callbacks, because time spent on a slow reader is not the server's silence. */
+        postpone_deadline(transfer);
+    }
+    return code;
+}
+
 static bool run(struct transfer *transfer, struct job *job, CURLcode *result_out, struct error *err)
 {
     CURLM *multi = transfer->client.multi;
@@ -337,9 +351,9 @@ static bool run(struct transfer *transfer, struct job *job, CURLcode *result_out
     transfer->cut_off = limit > 0 ? clock_ms() + limit * 1000 : INT64_MAX;
     postpone_deadline(transfer);
     CURLMcode code = curl_multi_add_handle(multi, transfer->client.easy);
-    int count = 0;
-    while (code == CURLM_OK && (code = curl_multi_perform(multi, &count)) == CURLM_OK) {
-        const CURLMsg *done = curl_multi_info_read(multi, &count);
+    while (code == CURLM_OK && (code = catch_up(transfer)) == CURLM_OK) {
+        int queued;
+        const CURLMsg *done = curl_multi_info_read(multi, &queued);
         if (done != NULL) {
             *result_out = done->data.result;
             return true;

@@ -26,6 +26,8 @@ struct fetch_request {
 
     /* Gets the body of a 2xx response as it arrives. */
     enum fetch_flow (*on_body)(void *context, const char *bytes, size_t size);
+    /* Optional. Says that on_body has had all that has arrived so far. */
+    void (*on_lull)(void *context);
     void *context;
 
     bool accepts_compression; /* as a browser does; the body arrives decoded */

@@ -6,6 +6,7 @@
 #include <errno.h>
 #include <json-c/json_visit.h>
 #include <limits.h>
+#include <stdlib.h>
 #include <string.h>
 
 static max_align_t null_marker;
@@ -48,6 +49,18 @@ struct json_object *js_strings(struct strings list)
     for (size_t i = 0; i < list.count; i++)
         array = js_append(array, js_string(list.items[i]));
     return array;
+}
+
+struct json_object *js_verbatim(const char *json)
+{
+    char *copy = json != NULL ? strdup(json) : NULL;
+    struct json_object *value = copy != NULL ? json_object_new_boolean(false) : NULL;
+    if (value != NULL)
+        json_object_set_serializer(value, json_object_userdata_to_json_string, copy,
+                                   json_object_free_userdata);
+    else
+        free(copy);
+    return value;
 }
 
 struct json_object *js_with(struct json_object *object, const char *key, struct json_object *value)

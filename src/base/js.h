@@ -27,6 +27,9 @@ struct json_object *js_int(int64_t number);
 struct json_object *js_bool(bool truth);
 struct json_object *js_strings(struct strings list);
 
+/* A value that is good only for printing, as a copy of `json`. NULL for a NULL `json`. */
+struct json_object *js_verbatim(const char *json);
+
 /* An object of key and value pairs, ended by a NULL key. */
 struct json_object *js_object(const char *key, ...);
 

@@ -12,6 +12,7 @@ struct chat {
     const struct connectors *connectors;
     struct llm *llm;
     struct registry *registry;
+    struct prompt_cache *prompts;
 };
 
 /* One caller's request, in one thread. Everything is borrowed, and the arena owns all results. */

@@ -8,6 +8,7 @@ libtablechat_a_SOURCES += \
 	src/chat/guard.c src/chat/guard.h \
 	src/chat/history.c src/chat/history.h \
 	src/chat/prompt.c src/chat/prompt.h \
+	src/chat/prompt_cache.c src/chat/prompt_cache.h \
 	src/chat/quota.c src/chat/quota.h \
 	src/chat/registry.c src/chat/registry.h \
 	src/chat/settle.c src/chat/settle.h \

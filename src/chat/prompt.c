@@ -2,6 +2,7 @@
 
 #include "base/buf.h"
 #include "chat/briefing.h"
+#include "chat/prompt_cache.h"
 
 static const char conduct[] =
     "You answer questions about the user's own data, which you reach only through your tools.\n"
@@ -29,15 +30,16 @@ static void describe_databases(struct buf *system, const struct config *config)
     }
 }
 
-bool prompt_build(const struct chat_request *request, struct prompt *prompt_out, struct error *err)
+static bool compose(const struct chat_request *request, struct arena *arena,
+                    struct prompt *prompt_out, struct error *err)
 {
     const struct config *config = request->chat->config;
     const struct data_access access = chat_access(request, FOR_MODEL);
     struct toolset toolset;
-    if (!toolset_build(request->chat->connectors, config, &access, request->arena, &toolset, err))
+    if (!toolset_build(request->chat->connectors, config, &access, arena, &toolset, err))
         return false;
 
-    struct buf system = { .arena = request->arena };
+    struct buf system = { .arena = arena };
     buf_add(&system, conduct);
     describe_databases(&system, config);
     bool crowded;
@@ -45,7 +47,7 @@ bool prompt_build(const struct chat_request *request, struct prompt *prompt_out,
         return false;
     if (config->chat.system_prompt != NULL)
         buf_printf(&system, "\n\n%s", config->chat.system_prompt);
-    struct llm_tool *definitions = arena_array(request->arena, toolset.count, sizeof *definitions);
+    struct llm_tool *definitions = arena_array(arena, toolset.count, sizeof *definitions);
     if (system.failed || definitions == NULL)
         return fail_memory(err);
 
@@ -62,6 +64,33 @@ bool prompt_build(const struct chat_request *request, struct prompt *prompt_out,
     for (size_t i = 0; i < prompt_out->toolset.count; i++)
         definitions[i] = prompt_out->toolset.tools[i].definition;
     return true;
+}
+
+static void drop_arena(void *arena)
+{
+    arena_free(arena);
+}
+
+bool prompt_build(const struct chat_request *request, struct prompt *prompt_out, struct error *err)
+{
+    const struct chat *chat = request->chat;
+    const struct prompt *kept = prompt_cache_find(chat->prompts, request->caller);
+    if (kept != NULL) {
+        *prompt_out = *kept;
+        return true;
+    }
+    struct arena *arena = arena_new(PROMPT_MEMORY_LIMIT);
+    if (arena == NULL)
+        return fail_memory(err);
+    if (!compose(request, arena, prompt_out, err)) {
+        arena_free(arena);
+        return false;
+    }
+    /* A plug-in is asked for its tools in every turn. */
+    if (chat->config->plugin_count == 0 &&
+        prompt_cache_keep(chat->prompts, request->caller, prompt_out, arena))
+        return true;
+    return arena_own(request->arena, arena, drop_arena) != NULL || fail_memory(err);
 }
 
 size_t prompt_room(const struct prompt *prompt, const struct config_model *model)

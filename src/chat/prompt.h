@@ -6,9 +6,11 @@
 #include "chat/chat.h"
 #include "connector/toolset.h"
 
+#define PROMPT_MEMORY_LIMIT (256 * MIB)
+
 enum { PROMPT_BYTES_PER_TOKEN = 4 };
 
-/* Owned by the request's arena. */
+/* Lives at least as long as the request's arena. Other threads may share it, so it is read-only. */
 struct prompt {
     const char *system;
     struct toolset toolset;

@@ -2,9 +2,20 @@
 
 #include "chat/tool_call.h"
 
-static void emit_delta(void *turn, const char *text)
+/* One object serves for every delta, as there is one for each word. */
+static void emit_delta(void *context, const char *text)
 {
-    turn_emit(turn, "delta", js_object("text", js_string(text), NULL));
+    struct turn *turn = context;
+    if (turn->delta == NULL)
+        turn->delta = js_own(turn->request->arena, json_object_new_object());
+    turn_emit(turn, "delta", js_with(json_object_get(turn->delta), "text", js_string(text)));
+}
+
+static void flush_deltas(void *context)
+{
+    const struct event_sink *sink = &((struct turn *)context)->sink;
+    if (sink->flush != NULL)
+        sink->flush(sink->context);
 }
 
 static void note_cut(struct turn *turn, struct llm_cut cut)
@@ -33,12 +44,14 @@ static bool ask_model(struct turn *turn, struct llm_reply **reply_out, struct er
                                         .message_count = turn->history.count,
                                         .question = &turn->settled,
                                         .on_text = emit_delta,
+                                        .on_lull = flush_deltas,
                                         .context = turn };
     struct llm_reply *reply = arena_alloc(request->arena, sizeof *reply);
     if (reply == NULL)
         return fail_memory(err);
     if (!llm_complete(request->chat->llm, request->job, &asking, request->arena, reply, err))
         return false;
+    flush_deltas(turn);
     note_cut(turn, reply->cut);
     turn_add_usage(&turn->outcome->usage, &reply->usage);
     *reply_out = reply;

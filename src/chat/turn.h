@@ -10,6 +10,8 @@
 struct event_sink {
     void (*emit)(void *context, const char *event, struct json_object *data);
     void *context;
+    /* Optional. With it, a sink may hold `delta` events back until this or another event comes. */
+    void (*flush)(void *context);
 };
 
 struct turn_outcome {

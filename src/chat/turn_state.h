@@ -19,6 +19,7 @@ struct turn {
     struct prompt prompt;
     struct history history;
     struct llm_question settled;
+    struct json_object *delta;  /* the data of the last such event, or NULL */
     struct artifacts artifacts; /* of this answer so far */
     const char *clarifying;     /* the question that ends this turn, or NULL */
     size_t query_count;

@@ -191,7 +191,7 @@ enum exit_status command_ask(const struct invocation *invocation)
     struct terminal terminal = { &request, conversation.id.data, false };
     struct turn_outcome outcome;
     bool answered = turn_run(&request, conversation.id.data, question,
-                             (struct event_sink){ show_event, &terminal }, &outcome, &err);
+                             (struct event_sink){ show_event, &terminal, NULL }, &outcome, &err);
     log_turn(&request, &outcome, answered ? NULL : &err, started);
     if (answered)
         return EXIT_DONE;

@@ -3,6 +3,17 @@
 
 #include "chat/prompt.h"
 
+/* Parsed again, so that it is indented with the rest. */
+static struct json_object *schema_to_json(const char *text)
+{
+    struct json_tokener *tokener = json_tokener_new_ex(JS_MAX_DEPTH);
+    if (tokener == NULL)
+        return NULL;
+    struct json_object *schema = json_tokener_parse_ex(tokener, text, -1);
+    json_tokener_free(tokener);
+    return schema;
+}
+
 static struct json_object *prompt_to_json(const struct prompt *prompt)
 {
     struct json_object *tools = json_object_new_array();
@@ -10,7 +21,7 @@ static struct json_object *prompt_to_json(const struct prompt *prompt)
         const struct llm_tool *tool = &prompt->definitions[i];
         tools = js_append(tools, js_object("name", js_string(tool->name), "description",
                                            js_string(tool->description), "input_schema",
-                                           json_object_get(tool->input_schema), NULL));
+                                           schema_to_json(tool->input_schema), NULL));
     }
     return js_object("system", js_string(prompt->system), "tools", tools, NULL);
 }

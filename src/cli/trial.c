@@ -249,8 +249,8 @@ static enum verdict judge(struct hearing *hearing)
     }
     if (!run_expected(hearing, err) || !withhold(hearing, err))
         return VERDICT_ERROR;
-    if (!turn_run(&hearing->request, NULL, trial->question, (struct event_sink){ hear, hearing },
-                  &hearing->outcome, err))
+    if (!turn_run(&hearing->request, NULL, trial->question,
+                  (struct event_sink){ hear, hearing, NULL }, &hearing->outcome, err))
         return err->code == ERROR_REFUSAL || err->code == ERROR_TOOL_LOOP_LIMIT ? VERDICT_FAIL
                                                                                 : VERDICT_ERROR;
     return judge_answer(hearing, err);

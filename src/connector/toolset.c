@@ -41,7 +41,8 @@ bool offer_tool(struct tablechat_offer *offer, const char *name, const char *des
     const char *steering = offer->table != NULL ? offer->table->tool_description : NULL;
     if (description != NULL && steering != NULL)
         description = arena_printf(offer->arena, "%s %s", description, steering);
-    if (js_own(offer->arena, input_schema) == NULL || name == NULL || description == NULL)
+    const char *schema = js_print(offer->arena, input_schema);
+    if (schema == NULL || name == NULL || description == NULL)
         return fail_memory(offer->err);
 
     const struct tool *rival = find(toolset, name);
@@ -50,9 +51,8 @@ bool offer_tool(struct tablechat_offer *offer, const char *name, const char *des
     struct tool *tools = arena_extend(offer->arena, toolset->tools, toolset->count, sizeof *tools);
     if (tools == NULL)
         return fail_memory(offer->err);
-    tools[toolset->count++] = (struct tool){
-        { name, description, input_schema }, offer->connector, offer->table, detail
-    };
+    tools[toolset->count++] =
+        (struct tool){ { name, description, schema }, offer->connector, offer->table, detail };
     toolset->tools = tools;
     return true;
 }
@@ -147,7 +147,6 @@ bool tool_run(struct tablechat_call *call)
 
 size_t tool_size(const struct tool *tool)
 {
-    const char *schema = js_text(tool->definition.input_schema);
     return strlen(tool->definition.name) + strlen(tool->definition.description) +
-           (schema != NULL ? strlen(schema) : 0);
+           strlen(tool->definition.input_schema);
 }

@@ -1,4 +1,4 @@
-/* The tools of one caller. A toolset belongs to one thread. */
+/* The tools of one caller. Threads may share a toolset that none of them changes. */
 #ifndef CONNECTOR_TOOLSET_H
 #define CONNECTOR_TOOLSET_H
 

@@ -5,9 +5,6 @@
 #include "data/value_json.h"
 #include "http/sse.h"
 
-#include <stdlib.h>
-#include <string.h>
-
 #define PAGE_BYTE_BUDGET (8 * MIB)
 
 enum { MAX_PAGE_SIZE = 1000, CONVERSATIONS_PAGE_SIZE = 100 };
@@ -54,21 +51,6 @@ static struct json_object *conversation_to_json(const struct db_value *row)
                      title->size > 0 ? value_to_json(title) : JS_NULL, NULL);
 }
 
-/* A value that prints as the borrowed one does, and holds only that text. Parsed rows take dozens
- * of times their size, and a page has the rows of many answers. */
-static struct json_object *as_printed(struct json_object *value)
-{
-    const char *text = js_text(value);
-    char *copy = text != NULL ? strdup(text) : NULL;
-    struct json_object *printed = copy != NULL ? json_object_new_array() : NULL;
-    if (printed != NULL)
-        json_object_set_serializer(printed, json_object_userdata_to_json_string, copy,
-                                   json_object_free_userdata);
-    else
-        free(copy);
-    return printed;
-}
-
 static struct json_object *with_artifacts(struct json_object *message,
                                           const struct db_value *stored)
 {
@@ -78,8 +60,9 @@ static struct json_object *with_artifacts(struct json_object *message,
     if (arena == NULL || !artifacts_from_value(stored, arena, &artifacts, &err)) {
         message = js_with(message, "artifacts", NULL);
     } else {
+        /* Parsed rows take dozens of times their size, and a page has those of many answers. */
         if (artifacts.events != NULL)
-            message = js_with(message, "artifacts", as_printed(artifacts.events));
+            message = js_with(message, "artifacts", js_verbatim(js_text(artifacts.events)));
         if (artifacts.incomplete)
             message = js_with(message, "artifactsIncomplete", js_bool(true));
         message = artifacts_with_ending(&artifacts, message);

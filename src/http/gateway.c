@@ -81,16 +81,14 @@ size_t gateway_read(struct gateway *gateway, char *bytes, size_t size)
     return got > 0 ? (size_t)got : 0;
 }
 
-static bool send_fastcgi(const FCGX_Request *fastcgi, const char *bytes, size_t size)
+/* libfcgi reports a failure only once, but its stream remembers it. */
+static bool note_fastcgi_outcome(struct gateway *gateway, bool succeeded)
 {
-    FCGX_Stream *out = fastcgi->out;
-    /* A flush reports a failure only once, but the stream remembers it. */
-    if (size <= INT_MAX && FCGX_PutStr(bytes, (int)size, out) >= 0 && FCGX_FFlush(out) == 0 &&
-        FCGX_GetError(out) == 0)
-        return true;
+    gateway->send_failed = !succeeded || FCGX_GetError(gateway->fastcgi->out) != 0;
     /* Otherwise finishing the request would wait for the same peer again. */
-    shutdown(fastcgi->ipcFd, SHUT_RDWR);
-    return false;
+    if (gateway->send_failed)
+        shutdown(gateway->fastcgi->ipcFd, SHUT_RDWR);
+    return !gateway->send_failed;
 }
 
 /* A pipe that polls as writable takes PIPE_BUF bytes without blocking. */
@@ -103,14 +101,22 @@ static bool send_cgi(const char *bytes, size_t size, int timeout_ms)
     return true;
 }
 
-bool gateway_send(struct gateway *gateway, const char *bytes, size_t size)
+bool gateway_write(struct gateway *gateway, const char *bytes, size_t size)
 {
     if (gateway->send_failed)
         return false;
-    bool sent = gateway->fastcgi != NULL ? send_fastcgi(gateway->fastcgi, bytes, size)
-                                         : send_cgi(bytes, size, gateway->timeout_ms);
-    gateway->send_failed = !sent;
-    return sent;
+    if (gateway->fastcgi != NULL)
+        return note_fastcgi_outcome(
+            gateway, size <= INT_MAX && FCGX_PutStr(bytes, (int)size, gateway->fastcgi->out) >= 0);
+    gateway->send_failed = !send_cgi(bytes, size, gateway->timeout_ms);
+    return !gateway->send_failed;
+}
+
+bool gateway_flush(struct gateway *gateway)
+{
+    if (gateway->send_failed || gateway->fastcgi == NULL)
+        return !gateway->send_failed;
+    return note_fastcgi_outcome(gateway, FCGX_FFlush(gateway->fastcgi->out) == 0);
 }
 
 struct pollfd gateway_hangup(const struct gateway *gateway)

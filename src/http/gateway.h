@@ -24,8 +24,10 @@ const char *gateway_variable(const struct gateway *gateway, const char *name);
 /* Reads some of the body. 0 at its end, after an error, and once it is overdue. */
 size_t gateway_read(struct gateway *gateway, char *bytes, size_t size);
 
-/* Sends at once. False, then and from then on, when the web server has stopped listening. */
-MUST_CHECK bool gateway_send(struct gateway *gateway, const char *bytes, size_t size);
+/* Adds to the response, which may be held back until the next flush. Both are false, then and from
+ * then on, when the web server has stopped listening. */
+MUST_CHECK bool gateway_write(struct gateway *gateway, const char *bytes, size_t size);
+MUST_CHECK bool gateway_flush(struct gateway *gateway);
 
 /* What to poll, once the body has been read, to learn that the web server has hung up. */
 struct pollfd gateway_hangup(const struct gateway *gateway);

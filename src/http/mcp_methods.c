@@ -77,7 +77,7 @@ static struct json_object *tool_to_json(const struct tool *tool)
 {
     struct json_object *json = js_object("name", js_string(tool->definition.name), "description",
                                          js_string(tool->definition.description), "inputSchema",
-                                         json_object_get(tool->definition.input_schema), NULL);
+                                         js_verbatim(tool->definition.input_schema), NULL);
     /* A plug-in cannot write rows here, but we cannot vouch for what else it does. */
     if (tool->connector->is_plugin)
         return json;

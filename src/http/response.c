@@ -69,7 +69,7 @@ void response_header(struct request *request, const char *name, const char *valu
 }
 
 /* `framing` is the Content-Type and Content-Length lines. */
-static bool send_head(struct request *request, int status, const char *framing)
+static bool write_head(struct request *request, int status, const char *framing)
 {
     bool says_caching = strstr(request->headers, "Cache-Control:") != NULL;
     char head[sizeof request->headers + KIB];
@@ -79,14 +79,14 @@ static bool send_head(struct request *request, int status, const char *framing)
                         status, status_phrase(status), framing, request->headers,
                         says_caching ? "" : "Cache-Control: no-store\r\n", request->chat.job->id);
     request->status = status;
-    return gateway_send(request->gateway, head, (size_t)size);
+    return gateway_write(request->gateway, head, (size_t)size);
 }
 
 bool response_begin(struct request *request, int status, const char *content_type)
 {
     char framing[256];
     snprintf(framing, sizeof framing, "Content-Type: %s\r\n", content_type);
-    return send_head(request, status, framing);
+    return write_head(request, status, framing);
 }
 
 void response_send(struct request *request, int status, const char *content_type, const void *bytes,
@@ -96,8 +96,11 @@ void response_send(struct request *request, int status, const char *content_type
     if (content_type != NULL)
         snprintf(framing, sizeof framing, "Content-Type: %s\r\nContent-Length: %zu\r\n",
                  content_type, size);
-    if (send_head(request, status, framing) && size > 0 && strcmp(request->method, "HEAD") != 0 &&
-        !gateway_send(request->gateway, bytes, size))
+    bool has_body = size > 0 && strcmp(request->method, "HEAD") != 0;
+    bool sent = write_head(request, status, framing) &&
+                (!has_body || gateway_write(request->gateway, bytes, size)) &&
+                gateway_flush(request->gateway);
+    if (!sent && has_body)
         job_cancel(request->chat.job, JOB_CLIENT_GONE);
 }
 

@@ -13,7 +13,7 @@
 /* Adds a header to the response that has yet to begin, if it fits in request->headers. */
 void response_header(struct request *request, const char *name, const char *value);
 
-/* Sends the head of a response whose body follows in pieces. Unless a Cache-Control header was
+/* Writes the head of a response whose body follows in pieces. Unless a Cache-Control header was
  * added, nothing may be cached. False when the web server has hung up. */
 MUST_CHECK bool response_begin(struct request *request, int status, const char *content_type);
 

@@ -20,7 +20,8 @@ static int64_t heartbeat_ms(const struct sse *stream)
 static bool send_bytes(struct sse *stream, const char *bytes, size_t size)
 {
     stream->next_heartbeat = clock_ms() + heartbeat_ms(stream);
-    return gateway_send(stream->request->gateway, bytes, size);
+    return gateway_write(stream->request->gateway, bytes, size) &&
+           gateway_flush(stream->request->gateway);
 }
 
 static bool begin(struct sse *stream)
@@ -32,6 +33,24 @@ static bool begin(struct sse *stream)
     return response_begin(stream->request, 200, "text/event-stream");
 }
 
+static void add_event(struct buf *frame, const char *event, const char *data)
+{
+    const char *const pieces[] = { "event: ", event, "\ndata: ", data, "\n\n" };
+    for (size_t i = 0; i < COUNT_OF(pieces); i++)
+        buf_add(frame, pieces[i]);
+}
+
+/* Call with the mutex held. A delta waits for those that follow it at once, which saves the web
+ * server as much as it saves us. */
+static bool send_frame(struct sse *stream, const char *event)
+{
+    const struct buf *frame = &stream->frame;
+    if (strcmp(event, "delta") != 0)
+        return send_bytes(stream, frame->bytes, frame->size);
+    stream->next_heartbeat = clock_ms() + heartbeat_ms(stream);
+    return gateway_write(stream->request->gateway, frame->bytes, frame->size);
+}
+
 static void emit(void *context, const char *event, struct json_object *data)
 {
     struct sse *stream = context;
@@ -40,13 +59,23 @@ static void emit(void *context, const char *event, struct json_object *data)
     buf_truncate(&stream->frame, 0);
     bool heard = stream->begun || begin(stream);
     if (text != NULL)
-        buf_printf(&stream->frame, "event: %s\ndata: %s\n\n", event, text);
+        add_event(&stream->frame, event, text);
     bool built = text != NULL && !stream->frame.failed;
-    heard = heard && (!built || send_bytes(stream, stream->frame.bytes, stream->frame.size));
+    heard = heard && (!built || send_frame(stream, event));
     stream->ended = built && (strcmp(event, "done") == 0 || strcmp(event, "error") == 0);
     pthread_mutex_unlock(&stream->mutex);
     if (!heard || !built)
         job_cancel(stream->request->chat.job, heard ? JOB_NO_MEMORY : JOB_CLIENT_GONE);
+}
+
+static void flush(void *context)
+{
+    struct sse *stream = context;
+    pthread_mutex_lock(&stream->mutex);
+    bool heard = gateway_flush(stream->request->gateway);
+    pthread_mutex_unlock(&stream->mutex);
+    if (!heard)
+        job_cancel(stream->request->chat.job, JOB_CLIENT_GONE);
 }
 
 /* Sends a heartbeat if one is due. False when that shows that the client has gone. */
@@ -124,7 +153,7 @@ bool sse_open(struct sse *stream, struct request *request, struct error *err)
 
 struct event_sink sse_sink(struct sse *stream)
 {
-    return (struct event_sink){ emit, stream };
+    return (struct event_sink){ emit, stream, flush };
 }
 
 /* Only a lack of memory keeps the last event from a question that was accepted. */

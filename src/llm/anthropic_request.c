@@ -104,7 +104,7 @@ static struct json_object *tools_of(const struct llm_request *request)
         struct json_object *entry = js_object("name", js_string(tool->name), NULL);
         if (tool->description != NULL)
             entry = js_with(entry, "description", js_string(tool->description));
-        entry = js_with(entry, "input_schema", json_object_get(tool->input_schema));
+        entry = js_with(entry, "input_schema", js_verbatim(tool->input_schema));
         tools = js_append(tools, with_cache_mark(entry, i + 1 == request->tool_count));
     }
     return tools;

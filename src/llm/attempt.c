@@ -5,6 +5,7 @@
 #include <string.h>
 
 struct receiver {
+    const struct llm_request *request;
     const struct llm_exchange *exchange;
     struct sse_reader reader;
     bool finished;
@@ -51,6 +52,13 @@ static enum fetch_flow receive(void *context, const char *bytes, size_t size)
     }
     receiver->finished = flow == FETCH_ENOUGH;
     return flow;
+}
+
+static void pass_on_lull(void *context)
+{
+    const struct llm_request *request = ((struct receiver *)context)->request;
+    if (request->on_lull != NULL)
+        request->on_lull(request->context);
 }
 
 static int64_t wait_asked_for(const struct fetch_response *response)
@@ -125,6 +133,7 @@ bool llm_attempt_exchange(struct llm_attempt *attempt, const struct llm_exchange
 {
     struct arena *scratch = attempt->scratch;
     struct receiver receiver = {
+        .request = attempt->request,
         .exchange = exchange,
         .reader = { .line.arena = scratch, .data.arena = scratch },
         .err = err,
@@ -137,6 +146,7 @@ bool llm_attempt_exchange(struct llm_attempt *attempt, const struct llm_exchange
         .time_limit = attempt->settings->time_limit,
         .size_limit = LLM_MAX_STREAM,
         .on_body = receive,
+        .on_lull = pass_on_lull,
         .context = &receiver,
     };
     if (request.url == NULL || request.body == NULL)

@@ -13,7 +13,7 @@ struct llm;
 struct llm_tool {
     const char *name;
     const char *description;
-    struct json_object *input_schema;
+    const char *input_schema; /* JSON text, since a tree takes some thirty times the memory */
 };
 
 struct llm_call {
@@ -83,6 +83,9 @@ struct llm_request {
 
     /* Gets each piece of the answer as it arrives: valid UTF-8 with no NUL, never empty. */
     void (*on_text)(void *context, const char *text);
+    /* Optional. Says that no more text is in hand, so that what came together can go on together.
+     */
+    void (*on_lull)(void *context);
     void *context;
 };
 

@@ -101,7 +101,7 @@ static struct json_object *tools_of(const struct llm_request *request)
         struct json_object *function = js_object("name", js_string(tool->name), NULL);
         if (tool->description != NULL)
             function = js_with(function, "description", js_string(tool->description));
-        function = js_with(function, "parameters", json_object_get(tool->input_schema));
+        function = js_with(function, "parameters", js_verbatim(tool->input_schema));
         tools =
             js_append(tools, js_object("type", js_string("function"), "function", function, NULL));
     }
@@ -134,8 +134,8 @@ int64_t openai_request_tokens(const struct llm_request *request)
     size_t chars = chars_in(request->system);
     /* Some servers show a model a schema in a shorter form than JSON. */
     for (size_t i = 0; i < request->tool_count; i++)
-        chars += chars_in(request->tools[i].description) +
-                 chars_in(js_text(request->tools[i].input_schema)) / 2;
+        chars +=
+            chars_in(request->tools[i].description) + chars_in(request->tools[i].input_schema) / 2;
     for (size_t i = 0; i < request->message_count; i++) {
         const struct llm_message *message = &request->messages[i];
         chars += chars_in(message->reply != NULL ? message->reply->text : message->text);

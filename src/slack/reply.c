@@ -170,7 +170,7 @@ struct event_sink slack_reply_begin(struct slack_reply *reply, const struct slac
     *reply = (struct slack_reply){
         .api = api, .job = job, .text = { .arena = api->arena }, .evidence = { .arena = api->arena }
     };
-    return (struct event_sink){ emit, reply };
+    return (struct event_sink){ emit, reply, NULL };
 }
 
 static bool post_clarification(const struct slack_reply *reply, struct error *err)
