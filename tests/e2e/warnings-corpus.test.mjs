@@ -56,7 +56,7 @@ for (const engine of ['sqlite', 'postgresql']) {
     }
     const { 'zero-rows': empty, 'undeclared-join': undeclared, ...others } = raised;
     t.diagnostic(JSON.stringify(raised));
-    assert.ok(empty.includes('adv-043')); // the others depend on the engine or on today's date
+    assert.ok(empty.includes('adv-043')); // the others depend on the engine
     assert.deepEqual(others, {
       'limit-reached': ['gen-164'],
       'fan-out': ['adv-007', 'adv-034', 'adv-032'],

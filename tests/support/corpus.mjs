@@ -4,9 +4,20 @@ import { join } from 'node:path';
 
 import { createDatabase, dataFolder } from './databases.mjs';
 
-const FOLDERS = { sqlite: 'sqlite', postgresql: 'postgres', mariadb: 'mysql', sqlserver: 'tsql' };
+const FOLDERS = { sqlite: 'sqlite', postgresql: 'postgres', mariadb: 'mysql' };
+
+// Rows and queries count back from the present, so the results would change with the calendar.
+const [DAY, MOMENT] = ['2025-06-18', '2025-06-18 12:00:00'];
+
+function stopClock(engine, text) {
+  const moment = engine === 'sqlite' ? `'${MOMENT}'` : `(TIMESTAMP '${MOMENT}')`;
+  return text
+    .replaceAll(/'now'|CURRENT_TIMESTAMP|NOW\(\)/gi, moment)
+    .replaceAll(/CURRENT_DATE|CURDATE\(\)/gi, `(DATE '${DAY}')`);
+}
+
 const read = (engine, name) =>
-  readFileSync(join(dataFolder, 'sql-corpus', FOLDERS[engine], name), 'utf8');
+  stopClock(engine, readFileSync(join(dataFolder, 'sql-corpus', FOLDERS[engine], name), 'utf8'));
 
 export function corpusQueries(engine) {
   return read(engine, 'queries.jsonl').trim().split('\n').map(JSON.parse);
