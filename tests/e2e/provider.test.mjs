@@ -299,8 +299,29 @@ test('a client that leaves ends a request or a wait', { timeout: 45_000 }, async
   assert.equal(site.model.requests.length, 2);
 });
 
+test('a worker gives each set of roles its own prompt, however many there are', async (t) => {
+  const sets = [['hr'], ['staff', 'hr'], ['staff'], ['h', 'r']];
+  for (let i = 0; i < 16; i++) sets.push(i % 2 ? [`team${i}`] : [`team${i}`, 'hr']);
+  const users = Object.fromEntries(sets.map((roles, i) => [`u${i}`, { tenant: 'acme', roles }]));
+  const db = await createDatabase('sqlite');
+  await db.run(`CREATE TABLE staff (id ${db.types.key}, tenant_id TEXT, salary INTEGER)`);
+  const staff = {
+    'chat-connector': 'explore',
+    'tenant-filter': 'tenant_id',
+    'policy-read-deny': 'salary',
+    'policy-read-deny-exempt-roles': 'hr',
+  };
+  const site = await startSite(t, { db, users, tables: { staff } });
+  site.model.respond('Yes.');
+  for (const [name, { roles }] of [...Object.entries(users), ...Object.entries(users)]) {
+    await site.as(name).ask('Anyone there?');
+    assert.equal(site.model.requests.at(-1).raw.includes('salary'), roles.includes('hr'), name);
+  }
+});
+
+// As plain CGI, so that no turn takes its prompt from an earlier one.
 test('the cached prefix is the same bytes for every user and turn', async (t) => {
-  const { site, ann, answer } = await start(t);
+  const { site, ann, answer } = await start(t, { mode: 'cgi' });
   const { stream } = await answer(LOOK, LOOK, 'Otters.');
   site.model.respond('Yes.');
   await ann.ask('Only those?', stream.conversationId);
