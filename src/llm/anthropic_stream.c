@@ -5,11 +5,6 @@
 
 enum { MAX_BLOCKS = 1000, LONGEST_NAME = 200 };
 
-/* The service's own spelling, up to the text. */
-#define TEXT_DELTA_START                                                                           \
-    "{\"type\":\"content_block_delta\",\"index\":%zu,\"delta\":{\"type\":\"text_delta\",\"text\":" \
-    "\""
-
 enum block_kind { BLOCK_TEXT, BLOCK_THINKING, BLOCK_CALL, BLOCK_OTHER };
 
 struct block {
@@ -23,7 +18,6 @@ struct anthropic_stream {
     struct llm_attempt *attempt;
     struct block *blocks;
     size_t block_count;
-    const char *delta_start; /* of a text delta for the last block, or NULL if that is not text */
     bool has_stop;
     enum llm_stop stop;
     char refusal_category[64];
@@ -40,26 +34,19 @@ static bool is_identifier(const char *text)
     return text != NULL && text[0] != '\0' && text[strspn(text, LLM_NAME_CHARACTERS)] == '\0';
 }
 
-/* Appends to a block, and passes the addition on if the block is text. */
-static bool add_content(struct anthropic_stream *stream, struct block *block, const char *text,
-                        size_t size, struct error *err)
-{
-    size_t before = block->content.size;
-    buf_add_bytes(&block->content, text, size);
-    const char *content = buf_text(&block->content);
-    if (content == NULL)
-        return fail_memory(err);
-    return block->kind != BLOCK_TEXT || llm_attempt_say(stream->attempt, content + before, err);
-}
-
+/* Appends a string to a block, and passes it on if the block is text. */
 static bool append(struct anthropic_stream *stream, struct block *block, struct json_object *piece,
                    struct error *err)
 {
     if (piece == NULL)
         return garbled(err, "a delta has no text");
     const char *text;
-    return llm_attempt_keep_text(stream->attempt, piece, &text, err) &&
-           add_content(stream, block, text, strlen(text), err);
+    if (!llm_attempt_keep_text(stream->attempt, piece, &text, err))
+        return false;
+    buf_add(&block->content, text);
+    if (block->content.failed)
+        return fail_memory(err);
+    return block->kind != BLOCK_TEXT || llm_attempt_say(stream->attempt, text, err);
 }
 
 /* Each count is a running total, and may be absent. */
@@ -113,9 +100,6 @@ static bool on_block_start(struct anthropic_stream *stream, struct json_object *
 
     struct block *block = &stream->blocks[stream->block_count++];
     *block = (struct block){ kind_of(type), true, start, { .arena = scratch } };
-    stream->delta_start = block->kind == BLOCK_TEXT
-                              ? arena_printf(scratch, TEXT_DELTA_START, stream->block_count - 1)
-                              : NULL;
     /* Text and thinking hold their content under the name of their type. */
     struct json_object *first = js_member(start, type, json_type_string);
     bool is_prose = block->kind == BLOCK_TEXT || block->kind == BLOCK_THINKING;
@@ -271,40 +255,9 @@ static enum fetch_flow dispatch(struct anthropic_stream *stream, struct json_obj
     return strcmp(type, "message_stop") == 0 ? FETCH_ENOUGH : FETCH_MORE;
 }
 
-/* Most events add a few words to the last block, with no escape, and parsing them would take a
- * tenth of a turn's time. Gives such an event's text, or NULL for any other. */
-static const char *find_plain_text(const struct anthropic_stream *stream, const char *data,
-                                   size_t *size_out)
-{
-    if (stream->delta_start == NULL || !stream->blocks[stream->block_count - 1].open ||
-        !text_starts_with(data, stream->delta_start))
-        return NULL;
-    const char *text = data + strlen(stream->delta_start);
-    const char *rest = text;
-    while ((unsigned char)*rest >= ' ' && *rest != '"' && *rest != '\\')
-        rest++;
-    *size_out = (size_t)(rest - text);
-    if (!text_starts_with(rest, "\"}"))
-        return NULL;
-    /* The service pads events with spaces. */
-    rest += 2 + strspn(rest + 2, " ");
-    return strcmp(rest, "}") == 0 ? text : NULL;
-}
-
-static bool append_plain_text(struct anthropic_stream *stream, const char *text, size_t size,
-                              struct error *err)
-{
-    return llm_attempt_keep(stream->attempt, size, err) &&
-           add_content(stream, &stream->blocks[stream->block_count - 1], text, size, err);
-}
-
 enum fetch_flow anthropic_stream_event(struct anthropic_stream *stream, const char *data,
                                        size_t size, struct error *err)
 {
-    size_t text_size;
-    const char *text = find_plain_text(stream, data, &text_size);
-    if (text != NULL)
-        return append_plain_text(stream, text, text_size, err) ? FETCH_MORE : FETCH_ABORT;
     struct json_object *event = llm_attempt_parse(stream->attempt, data, size);
     enum fetch_flow flow = dispatch(stream, event, err);
     json_object_put(event);

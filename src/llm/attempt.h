@@ -46,8 +46,8 @@ struct llm_exchange {
     struct strings headers;
     struct json_object *body;
 
-    /* Gets each event's data as a string of valid UTF-8. It returns FETCH_ENOUGH for the last
-     * event, and sets `err` with FETCH_ABORT. */
+    /* Gets each event's data as valid UTF-8. It returns FETCH_ENOUGH for the last event, and sets
+     * `err` with FETCH_ABORT. */
     enum fetch_flow (*on_event)(void *context, const char *data, size_t size, struct error *err);
 
     /* Says what an error response means. `body` is NULL unless it is a JSON object, alone or
