@@ -75,8 +75,8 @@ async function turnOfRows(bench, count) {
 
 async function turnOfDeltas(bench, count) {
   const site = await createSite(bench);
-  const words = SENTENCE.match(/\S+ /g);
-  const text = Array.from({ length: count }, (_, i) => words[i % words.length]);
+  // A delta is a sentence, since an answer of as many words would be lost in the noise of memory.
+  const text = Array(count).fill(SENTENCE);
   return async () => {
     const turn = await ask(site, await createConversation(site), { text });
     assert.ok(turn.text.length > text.join('').length);
@@ -89,7 +89,7 @@ const WORKLOADS = [
   ['tables, in a turn', 300, turnOfTables],
   ['messages of history', 800, turnOfHistory],
   ['result rows', 4000, turnOfRows],
-  ['deltas of an answer', 5000, turnOfDeltas],
+  ['sentences of an answer', 3000, turnOfDeltas],
 ];
 
 /** Wall time is left out, as much of it would be the stand-in model's. */

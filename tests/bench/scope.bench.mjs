@@ -48,7 +48,7 @@ const WORKLOADS = [
     rows: 1,
     query: (round) => lookUp(round, ' AND ABS(total / quantity) >= 0'),
   },
-  { name: 'aggregate', rounds: 15, rows: 23, query: aggregate },
+  { name: 'aggregate', rounds: 60, rows: 23, query: aggregate },
 ];
 
 export default async function (bench) {
