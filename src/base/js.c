@@ -2,7 +2,6 @@
 
 #include "base/text.h"
 
-#include <ctype.h>
 #include <errno.h>
 #include <json-c/json_visit.h>
 #include <limits.h>
@@ -129,7 +128,32 @@ const char *js_print(struct arena *arena, struct json_object *value)
     return copy;
 }
 
-/* Even when strict, json-c reads NaN, Infinity and `1.`, and would print them back as they were. */
+static bool skip_digits(const char **at)
+{
+    size_t count = strspn(*at, "0123456789");
+    *at += count;
+    return count > 0;
+}
+
+static bool is_number(const char *at)
+{
+    at += *at == '-';
+    if (*at == '0')
+        at++;
+    else if (!skip_digits(&at))
+        return false;
+    if (*at == '.') {
+        at++;
+        if (!skip_digits(&at))
+            return false;
+    }
+    if (*at != 'e' && *at != 'E')
+        return *at == '\0';
+    at += at[1] == '+' || at[1] == '-' ? 2 : 1;
+    return skip_digits(&at) && *at == '\0';
+}
+
+/* Even when strict, json-c reads NaN, `1.` and `02.5`, and would print them back as they were. */
 static int refuse_lax_number(struct json_object *value, int flags, struct json_object *parent,
                              const char *key, size_t *index, void *unused)
 {
@@ -137,12 +161,8 @@ static int refuse_lax_number(struct json_object *value, int flags, struct json_o
     if (!json_object_is_type(value, json_type_double))
         return JSON_C_VISIT_RETURN_CONTINUE;
     const char *text = json_object_get_string(value);
-    if (text == NULL)
-        return JSON_C_VISIT_RETURN_ERROR;
-    const char *point = strchr(text, '.');
-    bool lax = !isdigit((unsigned char)text[text[0] == '-']) ||
-               (point != NULL && !isdigit((unsigned char)point[1]));
-    return lax ? JSON_C_VISIT_RETURN_ERROR : JSON_C_VISIT_RETURN_CONTINUE;
+    return text != NULL && is_number(text) ? JSON_C_VISIT_RETURN_CONTINUE
+                                           : JSON_C_VISIT_RETURN_ERROR;
 }
 
 /* The place of the quote that ends a string, or a place past the text. */

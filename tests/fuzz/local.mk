@@ -37,4 +37,4 @@ EXTRA_PROGRAMS += tests/fuzz/sql-fuzzer
 tests_fuzz_sql_fuzzer_SOURCES = tests/fuzz/sql.c $(fuzz_site)
 tests_fuzz_sql_fuzzer_LDFLAGS = -fsanitize=fuzzer
 
-EXTRA_DIST += tests/fuzz/run tests/fuzz/dictionaries tests/fuzz/seeds
+EXTRA_DIST += tests/fuzz/run tests/fuzz/dictionaries tests/fuzz/findings tests/fuzz/seeds

@@ -62,6 +62,10 @@ static void only_one_whole_object_is_read(void **state)
     assert_refused(BYTES("{\"a\":[NaN]}"), "number");
     assert_refused(BYTES("{\"a\":-Infinity}"), "number");
     assert_refused(BYTES("{\"a\":1.}"), "number");
+    assert_refused(BYTES("{\"a\":02.5}"), "number");
+    assert_refused(BYTES("{\"a\":-00e1}"), "number");
+    assert_refused(BYTES("{\"a\":1e+}"), "number");
+    assert_string_equal(js_text(parsed("{\"a\":[0.5,-0e1,10E-02]}")), "{\"a\":[0.5,-0e1,10E-02]}");
 }
 
 static const char *nested(size_t levels)

@@ -151,8 +151,8 @@ static void a_character_is_decoded_and_a_stray_byte_reads_as_nul(void **state)
 {
     (void)state;
     uint32_t c;
-    assert_int_equal(text_decode("\xE2\x80\xAE!", &c), 3);
-    assert_int_equal(c, 0x202E);
+    assert_int_equal(text_decode("\xE2\x82\xAC!", &c), 3);
+    assert_int_equal(c, 0x20AC);
     assert_int_equal(text_decode("\xC2\x9B", &c), 2);
     assert_true(text_is_control(c));
     assert_int_equal(text_decode("\xE2\x80", &c), 1);
