@@ -12,10 +12,13 @@
 /* AddressSanitizer sees overruns only between separate allocations, and a test can make only those
  * fail one by one. */
 #if defined(__SANITIZE_ADDRESS__) || __has_feature(address_sanitizer) || defined(ARENA_UNPOOLED)
-#define SHARED_BLOCK_SIZE 0
+#define SHARES_BLOCKS false
 #else
-#define SHARED_BLOCK_SIZE (4 * KIB)
+#define SHARES_BLOCKS true
 #endif
+
+#define SMALL_BLOCK_SIZE KIB
+#define LARGE_BLOCK_SIZE (32 * KIB)
 
 struct block {
     struct block *next;
@@ -33,14 +36,14 @@ struct arena {
     struct cleanup *cleanups;
     char *spare;
     size_t spare_size;
-    size_t allowance;
+    size_t used, limit;
 };
 
 struct arena *arena_new(size_t limit)
 {
     struct arena *arena = calloc(1, sizeof *arena);
     if (arena != NULL)
-        arena->allowance = limit < SIZE_MAX / 2 ? limit : SIZE_MAX / 2;
+        arena->limit = limit < SIZE_MAX / 2 ? limit : SIZE_MAX / 2;
     return arena;
 }
 
@@ -68,15 +71,23 @@ static void *add_block(struct arena *arena, size_t size)
     return block->bytes;
 }
 
+/* A parked stream holds small arenas, which should waste little; a schema's should seldom grow. */
+static size_t shared_block_size(const struct arena *arena)
+{
+    size_t size = SMALL_BLOCK_SIZE + arena->used / 16;
+    return size < LARGE_BLOCK_SIZE ? size : LARGE_BLOCK_SIZE;
+}
+
 static void *carve(struct arena *arena, size_t size)
 {
     size = (size + alignof(max_align_t) - 1) / alignof(max_align_t) * alignof(max_align_t);
     if (size > arena->spare_size) {
-        char *fresh = add_block(arena, SHARED_BLOCK_SIZE);
+        size_t block_size = shared_block_size(arena);
+        char *fresh = add_block(arena, block_size);
         if (fresh == NULL)
             return NULL;
         arena->spare = fresh;
-        arena->spare_size = SHARED_BLOCK_SIZE;
+        arena->spare_size = block_size;
     }
     void *bytes = arena->spare;
     arena->spare += size;
@@ -88,10 +99,11 @@ void *arena_alloc(struct arena *arena, size_t size)
 {
     if (size == 0)
         size = 1;
-    if (size > arena->allowance)
+    if (size > arena->limit - arena->used)
         return NULL;
-    arena->allowance -= size;
-    return size > SHARED_BLOCK_SIZE / 4 ? add_block(arena, size) : carve(arena, size);
+    arena->used += size;
+    bool shares = SHARES_BLOCKS && size <= shared_block_size(arena) / 4;
+    return shares ? carve(arena, size) : add_block(arena, size);
 }
 
 void *arena_array(struct arena *arena, size_t count, size_t size)
