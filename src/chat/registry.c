@@ -15,6 +15,8 @@
 /* A decision is its mark, its reason and a NUL. No reason holds the byte that only wakes. */
 enum { APPROVED_MARK = 'y', DENIED_MARK = 'n', WAKE_BYTE = 0xFF };
 
+enum { CLAIM_CHECK_MS = 2000 };
+
 struct message {
     char bytes[1 + DECISION_REASON_CHARS * 4 + 1];
     size_t size;
@@ -106,7 +108,18 @@ static bool receive(int reader, int timeout_ms, struct message *message)
     return size != 0;
 }
 
-static const char *why_undecided(struct job *job)
+/* A decision wakes it at once. Only a decider who dies between the claim and the write does not. */
+static void await_claim(const struct parked *parked, struct job *job, int64_t deadline,
+                        struct message *message)
+{
+    while (!is_whole(message) && job_state(job) == JOB_RUNNING && clock_ms() < deadline &&
+           access(parked->path, F_OK) == 0) {
+        int left = clock_ms_until(deadline);
+        receive(parked->reader, left < CLAIM_CHECK_MS ? left : CLAIM_CHECK_MS, message);
+    }
+}
+
+static const char *why_undecided(struct job *job, int64_t deadline)
 {
     switch (job_state(job)) {
     case JOB_CLIENT_GONE:
@@ -116,7 +129,8 @@ static const char *why_undecided(struct job *job)
         /* Under CGI a web server also sends SIGTERM when the client leaves. */
         return "The request was stopped before a decision.";
     default:
-        return "Nobody decided in time.";
+        return clock_ms() < deadline ? "The decision was lost on its way."
+                                     : "Nobody decided in time.";
     }
 }
 
@@ -126,8 +140,7 @@ struct decision registry_wait(struct parked *parked, struct job *job, int64_t de
     struct message message = { .size = 0 };
     struct error cancelled;
     if (job_enter_blocking(job, wake, parked, &cancelled)) {
-        while (!is_whole(&message) && job_state(job) == JOB_RUNNING && clock_ms() < deadline)
-            receive(parked->reader, clock_ms_until(deadline), &message);
+        await_claim(parked, job, deadline, &message);
         job_leave_blocking(job);
     }
     close(parked->writer);
@@ -138,7 +151,7 @@ struct decision registry_wait(struct parked *parked, struct job *job, int64_t de
     close(parked->reader);
 
     if (!is_whole(&message))
-        return (struct decision){ false, why_undecided(job) };
+        return (struct decision){ false, why_undecided(job, deadline) };
     const char *reason =
         message.size > 2 ? text_repair(arena, message.bytes + 1, message.size - 2) : NULL;
     return (struct decision){ message.bytes[0] == APPROVED_MARK, reason };

@@ -41,7 +41,7 @@ MUST_CHECK bool registry_park(struct registry *registry, struct binding binding,
 
 /* Blocks until the proposal is decided, and ends its id. The deadline, a clock_ms() value, and a
  * cancelled job each give a denial with a reason of our own, unless a decider got there first.
- * The arena owns the reason. */
+ * So does a decider's death, within seconds. The arena owns the reason. */
 struct decision registry_wait(struct parked *parked, struct job *job, int64_t deadline,
                               struct arena *arena);
 

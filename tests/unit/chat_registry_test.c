@@ -115,6 +115,30 @@ static void a_decider_who_dies_in_mid_decision_approves_nothing(void **state)
     }
 }
 
+static void *claim_and_die(void *parked)
+{
+    poll(NULL, 0, 20);
+    close(claim(parked));
+    return NULL;
+}
+
+static void a_decider_who_dies_ends_the_wait(void **state)
+{
+    (void)state;
+    struct parked parked;
+    struct job job;
+    struct error err;
+    pthread_t decider;
+    park(&parked);
+    assert_true(job_init(&job, &err));
+    assert_int_equal(pthread_create(&decider, NULL, claim_and_die, &parked), 0);
+    struct decision decision = registry_wait(&parked, &job, clock_ms() + 60000, test_arena);
+    pthread_join(decider, NULL);
+    job_destroy(&job);
+    assert_false(decision.approved);
+    assert_string_equal(decision.reason, "The decision was lost on its way.");
+}
+
 /* Over HTTP another tenant is stopped earlier, by the conversation's scope. */
 static void each_part_of_the_binding_counts(void **state)
 {
@@ -140,6 +164,7 @@ int main(void)
         BASE_TEST(a_decision_after_the_wait_is_refused),
         BASE_TEST(a_decider_who_has_claimed_is_waited_for),
         BASE_TEST(a_decider_who_dies_in_mid_decision_approves_nothing),
+        BASE_TEST(a_decider_who_dies_ends_the_wait),
         BASE_TEST(each_part_of_the_binding_counts),
     };
     return cmocka_run_group_tests(tests, NULL, NULL);
