@@ -119,6 +119,9 @@ static void put_away(struct db_connection *connection, const char *text)
 {
     sqlite3_reset(running(connection));
     sqlite3_clear_bindings(running(connection));
+    /* This count times the progress handler. Left to grow, it would now and then report a slow
+     * COMMIT as interrupted, after it had committed. */
+    sqlite3_stmt_status(running(connection), SQLITE_STMTSTATUS_VM_STEP, 1);
     if (strlen(text) > LONGEST_KEPT_TEXT) {
         sqlite3_finalize(running(connection));
         connection->compiled[0] = NULL;

@@ -1,6 +1,8 @@
 /* Transactions, generated keys, and what a refused change says. */
 #include "db_fixture.h"
 
+#include <poll.h>
+#include <pthread.h>
 #include <string.h>
 
 static struct db_transaction *transaction;
@@ -217,7 +219,7 @@ static void repeats_statements(void **state)
     }
 }
 
-static void a_second_writer_waits_its_turn(void **state)
+static void a_second_writer_gives_up_in_time(void **state)
 {
     (void)state;
     struct db_transaction *second;
@@ -231,6 +233,41 @@ static void a_second_writer_waits_its_turn(void **state)
     assert_holds(fx.err.detail, "other writes");
     db_rollback(transaction);
     assert_string_equal(inserted(t, ""), "1");
+}
+
+static void *begin_and_commit(void *err)
+{
+    struct db_transaction *own;
+    return db_begin(fx.pool, &own, err) && db_commit(own, err) ? err : NULL;
+}
+
+static void a_second_writer_is_woken_by_the_first(void **state)
+{
+    (void)state;
+    struct error err;
+    pthread_t second;
+    void *succeeded;
+    fx.options.timeout = 3600;
+    reopen();
+    assert_non_null(begin_and_commit(&err));
+    begin();
+    assert_int_equal(pthread_create(&second, NULL, begin_and_commit, &err), 0);
+    poll(NULL, 0, 20);
+    commit();
+    pthread_join(second, &succeeded);
+    assert_non_null(succeeded);
+}
+
+/* With no time at all, every commit is late, as it is after a slow sync. */
+static void a_late_commit_is_never_called_failed(void **state)
+{
+    (void)state;
+    fx.options.timeout = 0;
+    reopen();
+    for (int i = 0; i < 1100; i++) {
+        begin();
+        commit();
+    }
 }
 
 static void generic_only_reads(void **state)
@@ -253,7 +290,9 @@ int main(void)
         ON_SQLITE(a_refused_commit_writes_nothing),
         ON_POSTGRESQL(a_refused_commit_writes_nothing),
         ON_SQLITE(repeats_statements),
-        ON_SQLITE(a_second_writer_waits_its_turn),
+        ON_SQLITE(a_second_writer_gives_up_in_time),
+        ON_SQLITE(a_second_writer_is_woken_by_the_first),
+        ON_SQLITE(a_late_commit_is_never_called_failed),
         TEST_ON(generic_only_reads, "generic sqlite", 1, SQLITE),
     };
     return run_engine_tests(tests);
