@@ -186,13 +186,6 @@ static void order(struct db_sql *sql, struct db_operand operand, const char *dir
     db_sql_add(sql, direction);
 }
 
-/* The driver gives rows only for a statement that begins as a query does. */
-static void insert_returning(struct db_sql *sql, const struct db_insertion *insertion)
-{
-    db_sql_add(sql, "WITH tablechat_rows AS (SELECT 1) ");
-    db_sql_insert_returning(sql, insertion);
-}
-
 /* The first whose name is a part of the declared type applies, as with SQLite's own affinities. */
 static const struct db_type_rule types[] = {
     { "interval", DB_OTHER, 0, 0 },
@@ -327,7 +320,7 @@ const struct db_dialect db_sqlite = {
     .begin = "BEGIN IMMEDIATE",
     .no_values = " DEFAULT VALUES",
     .last_id = "SELECT last_insert_rowid()",
-    .insert_returning = insert_returning,
+    .insert_returning = db_sql_insert_returning,
     .read_catalog = read_catalog,
     .set_up = db_sqlite_set_up,
     .fence = &db_sqlite_fence,

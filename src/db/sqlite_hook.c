@@ -56,7 +56,7 @@ static int wait_for_lock(void *connection, int tries)
     return 1;
 }
 
-/* The driver ends text at a NUL, so each becomes a byte that is later repaired. */
+/* Text is read up to a NUL, so each becomes a byte that is later repaired. */
 static void give_text(sqlite3_context *context, char tag, const char *bytes, size_t size)
 {
     char *text = bytes != NULL || size == 0 ? sqlite3_malloc64(size + 2) : NULL;

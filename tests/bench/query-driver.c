@@ -4,7 +4,7 @@
  *       gate     the gate, the printing of the scoped SQL, and the checks on its real result
  *
  *   query-driver USER scope   {"sql", "question", "byHand"} gives
- *       byHand   that text, with the tenant bound to its one ?, straight through the ODBC driver
+ *       byHand   that text, with the tenant bound to its one ?, with no gate or fence
  *       printed  the scoped SQL that is printed for "sql", in the same way
  *       whole    "sql" as run_sql takes it: gate, printing, fence and checks
  *     and, for each, the first value of every row in "rows" */
