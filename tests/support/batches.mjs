@@ -87,7 +87,7 @@ class Story {
     const [{ confirmationId }] = this.all('confirmation');
     const path = `/conversations/${this.conversationId}/confirmations/${confirmationId}`;
     this.sentApproval = true;
-    return Boolean(await this.#post(client, path, { approve: true }));
+    return (this.approvalTaken = Boolean(await this.#post(client, path, { approve: true })));
   }
 
   all(event) {
@@ -181,10 +181,12 @@ function auditStory(story, books) {
   const stored = (id) => messages.find((message) => Number(message.id) === id)?.content;
   const notes = messages.filter(({ role }) => role === 'system').map(({ content }) => content);
   const approved = notes.some((note) => note.endsWith(': approved]'));
+  const denied = notes.some((note) => note.includes(': denied'));
   const recorded = /\[plan result [^:]*: (\w+)/.exec(notes.join('\n'))?.[1];
 
   assert.ok(!written || approved, 'a write has no record of its approval');
   assert.ok(!approved || story.sentApproval, 'nobody approved');
+  assert.ok(!denied || !(written || story.approvalTaken), 'an approval became a denial');
   for (const claim of [story.outcome, recorded]) {
     if (claim === 'applied' || claim === 'failed') {
       assert.equal(written, claim === 'applied', `it was called ${claim}`);
@@ -197,7 +199,7 @@ function auditStory(story, books) {
   for (const { assistantMessageId, warnings } of story.all('done')) {
     assert.equal(story.stream.text, ANSWER.join(''), 'the answer has a gap');
     assert.equal(stored(assistantMessageId), ANSWER.join(''), 'the answer is lost');
-    assert.ok(!story.sentApproval || recorded || warnings, 'a record is lost in silence');
+    assert.ok(!story.sentApproval || recorded || denied || warnings, 'a record is lost in silence');
   }
   for (const { rows } of story.all('result')) assert.deepEqual(rows, [[4]]);
   for (const { rows } of story.all('confirmation')) {
