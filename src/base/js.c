@@ -130,7 +130,7 @@ const char *js_print(struct arena *arena, struct json_object *value)
 
 static bool skip_digits(const char **at)
 {
-    size_t count = strspn(*at, "0123456789");
+    size_t count = strspn(*at, TEXT_DIGITS);
     *at += count;
     return count > 0;
 }

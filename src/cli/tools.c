@@ -3,25 +3,25 @@
 
 #include "chat/prompt.h"
 
+#include <string.h>
+
 /* Parsed again, so that it is indented with the rest. */
-static struct json_object *schema_to_json(const char *text)
+static struct json_object *schema_to_json(struct arena *arena, const char *text)
 {
-    struct json_tokener *tokener = json_tokener_new_ex(JS_MAX_DEPTH);
-    if (tokener == NULL)
-        return NULL;
-    struct json_object *schema = json_tokener_parse_ex(tokener, text, -1);
-    json_tokener_free(tokener);
-    return schema;
+    struct json_object *schema;
+    struct error err;
+    bool parsed = js_parse_large(arena, "A schema", text, strlen(text), &schema, &err);
+    return parsed ? json_object_get(schema) : NULL;
 }
 
-static struct json_object *prompt_to_json(const struct prompt *prompt)
+static struct json_object *prompt_to_json(struct arena *arena, const struct prompt *prompt)
 {
     struct json_object *tools = json_object_new_array();
     for (size_t i = 0; i < prompt->toolset.count; i++) {
         const struct llm_tool *tool = &prompt->definitions[i];
         tools = js_append(tools, js_object("name", js_string(tool->name), "description",
                                            js_string(tool->description), "input_schema",
-                                           schema_to_json(tool->input_schema), NULL));
+                                           schema_to_json(arena, tool->input_schema), NULL));
     }
     return js_object("system", js_string(prompt->system), "tools", tools, NULL);
 }
@@ -38,7 +38,8 @@ enum exit_status command_tools(const struct invocation *invocation)
     if (!prompt_build(&request, &prompt, &err))
         return command_report(&err);
 
-    struct json_object *json = js_own(invocation->arena, prompt_to_json(&prompt));
+    struct json_object *json =
+        js_own(invocation->arena, prompt_to_json(invocation->arena, &prompt));
     int style = JSON_C_TO_STRING_PRETTY | JSON_C_TO_STRING_SPACED | JSON_C_TO_STRING_NOSLASHESCAPE;
     const char *text = json != NULL ? json_object_to_json_string_ext(json, style) : NULL;
     if (text == NULL)

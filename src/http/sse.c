@@ -17,11 +17,16 @@ static int64_t heartbeat_ms(const struct sse *stream)
 }
 
 /* Call with the mutex held. */
-static bool send_bytes(struct sse *stream, const char *bytes, size_t size)
+static bool write_bytes(struct sse *stream, const char *bytes, size_t size)
 {
     stream->next_heartbeat = clock_ms() + heartbeat_ms(stream);
-    return gateway_write(stream->request->gateway, bytes, size) &&
-           gateway_flush(stream->request->gateway);
+    return gateway_write(stream->request->gateway, bytes, size);
+}
+
+/* Call with the mutex held. */
+static bool send_bytes(struct sse *stream, const char *bytes, size_t size)
+{
+    return write_bytes(stream, bytes, size) && gateway_flush(stream->request->gateway);
 }
 
 static bool begin(struct sse *stream)
@@ -45,10 +50,8 @@ static void add_event(struct buf *frame, const char *event, const char *data)
 static bool send_frame(struct sse *stream, const char *event)
 {
     const struct buf *frame = &stream->frame;
-    if (strcmp(event, "delta") != 0)
-        return send_bytes(stream, frame->bytes, frame->size);
-    stream->next_heartbeat = clock_ms() + heartbeat_ms(stream);
-    return gateway_write(stream->request->gateway, frame->bytes, frame->size);
+    return strcmp(event, "delta") == 0 ? write_bytes(stream, frame->bytes, frame->size)
+                                       : send_bytes(stream, frame->bytes, frame->size);
 }
 
 static void emit(void *context, const char *event, struct json_object *data)
